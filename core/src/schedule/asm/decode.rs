@@ -227,7 +227,7 @@ fn modify_memory(opcode: &mut Opcode, modifiers: &Modifiers) {
         opcode.written = 0;
     }
     if modifiers.gds {
-        opcode.traits |= Traits::READS_M0;
+        opcode.traits |= Traits::GDS | Traits::READS_M0;
     }
     if modifiers.coherent && opcode.traits.contains(Traits::ATOMIC) {
         opcode.written = 1;

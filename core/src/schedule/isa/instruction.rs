@@ -1,6 +1,6 @@
 //! One decoded instruction.
 
-use super::{Class, Opcode, Registers, Traits};
+use super::{Class, Counter, Opcode, Registers, Traits};
 
 /// A scaled matrix instruction has the most.
 pub(crate) const MAX_OPERANDS: usize = 6;
@@ -101,8 +101,8 @@ impl Operation {
 
     /// How many requests `s_waitcnt` leaves in flight, as `(vmcnt, lgkmcnt)`.
     pub fn wait_counts(&self) -> (usize, usize) {
-        let bits = usize::from(self.immediate);
-        (bits & 0xf | bits >> 14 << 4, bits >> 8 & 0xf)
+        let count = |counter: Counter| self.waits_for(counter).unwrap_or(counter.limit()).into();
+        Counter::ALL.map(count).into()
     }
 }
 

@@ -1,11 +1,15 @@
 //! The instruction set: targets, registers, and what each opcode does.
 
+mod counter;
 mod gpu;
 mod instruction;
 mod opcode;
 mod registers;
 mod table;
 
+pub(super) use counter::Counter;
+#[allow(unused_imports)]
+pub(super) use counter::Request;
 pub use gpu::{Arch, Gpu};
 pub use instruction::Instruction;
 pub(super) use instruction::{MAX_OPERANDS, Operation};

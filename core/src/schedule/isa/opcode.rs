@@ -95,6 +95,8 @@ bitflags::bitflags! {
         const ANY_FORMAT = 1 << 33;
         /// A or B is an 8-bit float.
         const FLOAT8 = 1 << 34;
+        const GDS = 1 << 35;
+        const MESSAGE = 1 << 36;
     }
 }
 

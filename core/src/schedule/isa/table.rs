@@ -223,7 +223,8 @@ pub(super) const ROWS: &[Row] = &[
         ds_write_{b8,b16,b32,b64,b96,b128} ds_write_{b8,b16}_d16_hi ds_write2{,st64}_{b32,b64} ds_nop
         ds_{add,sub,rsub,inc,dec}_{u32,u64} ds_{and,or,xor,mskor,cmpst}_{b32,b64}
         ds_{min,max}_{i,u,f}{32,64} ds_{add,cmpst}_{f32,f64} ds_pk_add_{f16,bf16}"),
-    row(Lds, 0, &[T::READS_M0], "ds_write_addtid_b32 ds_gws_{init,barrier} ds_gws_sema_{br,p,v,release_all}"),
+    row(Lds, 0, &[T::READS_M0], "ds_write_addtid_b32"),
+    row(Lds, 0, &[T::READS_M0, T::GDS], "ds_gws_{init,barrier} ds_gws_sema_{br,p,v,release_all}"),
 
     // Scalar memory.
     row(ScalarMemory, 1, &[], "
@@ -259,7 +260,8 @@ pub(super) const ROWS: &[Row] = &[
     row(Wait, 0, &[], "s_waitcnt"),
     row(Barrier, 0, &[], "s_barrier"),
     row(Control, 0, &[], "s_{setprio,sleep,wakeup,sethalt,setkill,trap,icache_inv,incperflevel,decperflevel}"),
-    row(Control, 0, &[T::READS_M0], "s_sendmsg s_sendmsghalt s_ttracedata"),
+    row(Control, 0, &[T::READS_M0, T::MESSAGE], "s_sendmsg s_sendmsghalt"),
+    row(Control, 0, &[T::READS_M0], "s_ttracedata"),
     row(Branch, 0, &[], "
         s_cbranch_{scc0,scc1,vccz,vccnz,execz,execnz,cdbguser} s_cbranch_cdbgsys{,_or_user,_and_user}"),
     row(Jump, 0, &[], "s_branch"),
