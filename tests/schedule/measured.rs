@@ -94,3 +94,28 @@ fn bad_measurements_name_their_cause() {
         "instruction 7 is not in code.json"
     );
 }
+
+#[test]
+fn a_wave_with_no_instructions_is_skipped_and_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let schedule = |status| {
+        let mut command = cyclecast_tests::cyclecast!();
+        command.args(["schedule", "--arch", "gfx950", "--json", "--measured"]);
+        let output = command.arg(folder.path()).assert().code(status);
+        let output = output.get_output().clone();
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    for name in ["code.json", "se0_sm0_sl0_wv0.json"] {
+        write(name, &sample(&format!("synthetic_trace/{name}")));
+    }
+    let [expected, _] = schedule(0);
+    let empty = r#"{"num_insts": 0, "wave": {"instructions": null, "waitcnt": null}}"#;
+    write("se0_sm1_sl0_wv0.json", empty);
+    let [result, warning] = schedule(0);
+    assert_eq!(result, expected);
+    assert!(warning.contains("se0_sm1_sl0_wv0.json holds no instruction"));
+
+    write("code.json", r#"{"code": null, "version": "3.0.0"}"#);
+    assert!(schedule(2)[1].contains("no instruction was traced"));
+}

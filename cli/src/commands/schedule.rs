@@ -314,9 +314,11 @@ fn read_measurement(path: &Path) -> Result<Measurement> {
     if code.is_file() {
         let mut measurement = read_measurement(&code)?;
         for wave in named("se", "_wv", ".json") {
-            measurement
-                .add_wave(&input::read_text(wave)?)
-                .with_context(|| input::name(wave))?;
+            let name = input::name(wave);
+            let added = measurement.add_wave(&input::read_text(wave)?);
+            if added.context(name.clone())? == 0 {
+                eprintln!("warning: {name} holds no instruction, and was skipped");
+            }
         }
         return Ok(measurement);
     }

@@ -84,7 +84,8 @@ impl Measurement {
     pub fn from_code_json(text: &str) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct File {
-            code: Vec<Vec<Value>>,
+            #[serde(deserialize_with = "Option::deserialize")]
+            code: Option<Vec<Vec<Value>>>,
         }
         let file: File = serde_json::from_str(text).map_err(problem)?;
         let line = |row: &[Value]| {
@@ -98,7 +99,11 @@ impl Measurement {
             })
         };
         let shape = "[text, _, index, source, code object, address, hits, latency, stall, idle]";
-        let rows = file.code.iter().enumerate();
+        // rocprofv3 writes `null` for a list to which it added nothing.
+        let rows = file.code.ok_or_else(|| {
+            problem("`code` is null, as no instruction was traced: perhaps no wave of the dispatch ran on the traced compute unit")
+        })?;
+        let rows = rows.iter().enumerate();
         let code = rows.map(|(at, row)| {
             line(row).ok_or_else(|| problem(format!("entry {at} of `code` is not {shape}")))
         });
@@ -110,20 +115,23 @@ impl Measurement {
         })
     }
 
-    /// Adds one wave, from a file such as `se0_sm0_sl0_wv0.json`.
-    pub fn add_wave(&mut self, text: &str) -> Result<(), Error> {
+    /// Adds one wave, from a file such as `se0_sm0_sl0_wv0.json`, and gives the number of its
+    /// instructions. A wave that has none is left out.
+    pub fn add_wave(&mut self, text: &str) -> Result<usize, Error> {
         #[derive(Deserialize)]
         struct File {
             wave: Wave,
         }
         #[derive(Deserialize)]
         struct Wave {
-            instructions: Vec<Event>,
+            #[serde(deserialize_with = "Option::deserialize")]
+            instructions: Option<Vec<Event>>,
         }
         let mut events = serde_json::from_str::<File>(text)
             .map_err(problem)?
             .wave
-            .instructions;
+            .instructions
+            .unwrap_or_default();
         for event in &mut events {
             let position = self
                 .code
@@ -131,8 +139,11 @@ impl Measurement {
             event.line = position
                 .map_err(|_| problem(format!("instruction {} is not in code.json", event.line)))?;
         }
-        self.waves.push(events);
-        Ok(())
+        let count = events.len();
+        if count > 0 {
+            self.waves.push(events);
+        }
+        Ok(count)
     }
 
     /// Reads the statistics CSV, also as a spreadsheet saves it.
