@@ -1,6 +1,6 @@
 //! Opens the files that commands read: plain, gzip or zstd. A path of `-` is standard input.
 
-use crate::claims;
+use crate::{claims, unique_keys::UniqueKeys};
 use anyhow::{Context, Result, anyhow, ensure};
 use cyclecast::trace::ReadAt;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -43,7 +43,8 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// A file's JSON. `what` says what it should hold, as in "a target".
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     let text = read_text(path)?;
-    serde_json::from_str(&text)
+    serde_json::from_str::<UniqueKeys>(&text)
+        .and_then(|_| serde_json::from_str(&text))
         .map_err(|error| json_error(&text, error))
         .with_context(|| format!("{} is not {what}", name(path)))
 }

@@ -17,6 +17,7 @@ mod input;
 mod model;
 mod output;
 mod traces;
+mod unique_keys;
 
 use clap::Parser;
 use cyclecast::{Model, estimators, explain::Catalogue, plan::planners};

@@ -158,3 +158,54 @@ fn the_planners_models_are_listed_and_explained() {
         format!("explain matmul m=512 k=768 n=3072 max_serial=4 memory_proportion=1 {split}");
     assert!(run(&words, "", 0).replace([',', '_'], "").contains("39492"));
 }
+
+#[test]
+fn a_pooling_plan_fits_the_tile() {
+    let layer = "pooling batch=256 channels=256 input=112,112 kernel=3 stride=2";
+    let reason = planned(layer, 1)["reason"].to_string();
+    assert!(reason.contains("`pooling_memory` is limited to 638976"));
+    let poplibs = planned(&format!("{layer} --poplibs"), 0);
+    assert_eq!(poplibs["memory"]["inclusive"], 1_207_680);
+}
+
+#[test]
+fn a_file_of_instances_may_name_their_target() {
+    let speech = r#""instances": [{"batch": 8, "time": 600, "label": 120, "classes": 29}]"#;
+    let plan = |keys: &str, status| {
+        let file = format!("{{{keys}, {speech}}}");
+        run("plan ctc-loss --instances - --json", &file, status)
+    };
+    assert!(plan(r#""target": "mk1""#, 0).contains("[417240,"));
+    assert!(plan(r#""taget": "mk1""#, 2).contains("unknown field `taget`"));
+}
+
+#[test]
+fn a_key_is_given_once() {
+    let file = r#"{"instances": [{"m": 1, "k": 1, "n": 1, "m": 2}]}"#;
+    assert!(run("plan matmul --instances -", file, 2).contains("the key `m` is given twice"));
+}
+
+#[test]
+fn a_comma_that_may_set_thousands_apart_is_refused() {
+    let pooling = "plan pooling batch=1 channels=4 kernel=1 stride=1";
+    for words in [
+        &format!("{pooling} input=1,024"),
+        &format!("{pooling} input=1,500"),
+        "plan gather input=half indices=10,000",
+        "sweep gather input=half indices=1..=4,096",
+    ] {
+        assert!(run(words, "", 2).contains("is ambiguous"), "{words}");
+    }
+    run(&format!("{pooling} input=[1,500]"), "", 0);
+}
+
+#[test]
+fn the_page_says_when_nothing_fits() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("plan.html");
+    let words = format!("plan {TINY} --html {}", page.display());
+    run(&words, "", 0);
+    run(&format!("{words} memory_proportion=0"), "", 1);
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("is limited to 0") && !page.contains("optimal"));
+}

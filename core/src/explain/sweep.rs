@@ -91,6 +91,9 @@ impl Sweep {
             name: name.to_owned(),
             problem,
         };
+        if matches!(ty, Type::Number { .. } | Type::Float) {
+            text::not_grouped(values).map_err(invalid)?;
+        }
         let mut all = Vec::new();
         for item in if is_one {
             vec![values]

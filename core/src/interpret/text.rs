@@ -37,6 +37,10 @@ pub(crate) fn parse(ty: &'static Type, text: &str) -> Result<Value, String> {
                 .ok_or_else(|| format!("`{text}` is not a {name}: {}", advice(text, names())))
         }
         Type::List { item, .. } => {
+            if matches!(item, Type::Number { .. } | Type::Float) {
+                not_grouped(text)?;
+                not_a_pair_or_thousands(text)?;
+            }
             let items = items(text).map(|text| parse(item, text));
             checked(ty, Value::List(items.collect::<Result<_, _>>()?))
         }
@@ -139,7 +143,10 @@ fn record(ty: &Type, fields: &'static [Field], text: &str) -> Result<Value, Stri
                 advice(name, names)
             ));
         };
-        values[position] = Some(parse(fields[position].ty, text)?);
+        let value = parse(fields[position].ty, text)?;
+        if values[position].replace(value).is_some() {
+            return Err(format!("the field `{name}` is given twice"));
+        }
     }
     let values = values
         .into_iter()
@@ -165,6 +172,35 @@ pub(crate) fn separated(text: &str) -> impl Iterator<Item = &str> {
         character == ',' && depth == 0
     });
     parts.map(str::trim)
+}
+
+/// Refuses a list in which a comma seems to set thousands apart, as in `1,024` or `1..=10,000`.
+pub(crate) fn not_grouped(text: &str) -> Result<(), String> {
+    let is_digit = |character: char| character.is_ascii_digit();
+    let is_grouped = text.match_indices(",0").any(|(comma, _)| {
+        let (before, after) = (&text[..comma], &text[comma + 1..]);
+        let digits = after.len() - after.trim_start_matches(is_digit).len();
+        before.ends_with(is_digit) && digits == 3
+    });
+    match is_grouped {
+        true => Err(ambiguous(text)),
+        false => Ok(()),
+    }
+}
+
+/// Refuses `1,500` for a list, where nothing in a report would show that it was taken for two.
+fn not_a_pair_or_thousands(text: &str) -> Result<(), String> {
+    match text.as_bytes() {
+        [b'1'..=b'9', b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Err(ambiguous(text)),
+        _ => Ok(()),
+    }
+}
+
+fn ambiguous(text: &str) -> String {
+    format!(
+        "`{text}` is ambiguous, as a comma separates values: write a number as `1024` or `1_024`, \
+         and a list as `[1, 24]`"
+    )
 }
 
 /// The items of a list, whose outer brackets may be left out.

@@ -173,6 +173,7 @@ impl Domain {
         if !matches!(ty, Type::Number { .. } | Type::Bool | Type::Enum { .. }) {
             return Ok(None);
         }
+        text::not_grouped(written)?;
         let call = written.strip_suffix(')').and_then(|it| it.split_once('('));
         let size =
             |n| u32::try_from(text::number(n)?).map_err(|_| format!("`{n}` does not fit `u32`"));

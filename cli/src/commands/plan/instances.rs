@@ -16,8 +16,11 @@ use std::{collections::BTreeMap, path::Path};
 const NOTES: [&str; 5] = ["name", "target", "candidates", "optimum", "best_known"];
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Instances {
     problem: Option<String>,
+    /// The target of each instance that names none.
+    target: Option<String>,
     instances: Vec<Map<String, Value>>,
 }
 
@@ -71,7 +74,13 @@ pub(super) fn plan_each(args: &Args, problem: Problem, path: &Path) -> Result<Ou
         .as_deref()
         .map(|path| input::read_json(path, "a file of targets"));
     let targets: BTreeMap<String, Target> = targets.transpose()?.unwrap_or_default();
-    let default = args.chip.target()?;
+    let default = match &file.target {
+        Some(name) => {
+            let target = find_target(name, &targets).with_context(|| input::name(path))?;
+            args.chip.adjusted(target)
+        }
+        None => args.chip.target()?,
+    };
 
     let lines = file.instances.iter().enumerate().map(|(position, fields)| {
         let name = fields

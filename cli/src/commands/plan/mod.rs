@@ -96,7 +96,8 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
         None => {
             let (targets, fields): (Vec<_>, Vec<_>) =
                 args.values.iter().partition(|it| it.name == "target");
-            let target = match targets.last() {
+            ensure!(targets.len() <= 1, "`target` is given twice");
+            let target = match targets.first() {
                 Some(named) => args.chip.target_named(&named.value)?,
                 None => args.chip.target()?,
             };
@@ -149,7 +150,8 @@ fn show(args: &Args, search: &Search) -> Result<Outcome> {
         return Err(failure.into());
     }
     let json = serde_json::json!({"cost": null, "plan": null, "reason": failure.to_string()});
-    args.format
-        .print(&json, || Report::new("No plan").note(failure.to_string()))?;
+    let report = || Report::new("No plan").note(failure.to_string());
+    args.page.write(report)?;
+    args.format.print(&json, report)?;
     Ok(Outcome::Finding)
 }

@@ -8,7 +8,7 @@ pub use shape::{PoolShape, PoolSplit};
 
 use super::checks::{self, ensure};
 use crate::{
-    DataType, Param, Target,
+    DataType, Estimates, Param, Target,
     estimators::{Pass, PoolOp},
     plan::{Domain, Goal, PlanError, Search},
 };
@@ -112,6 +112,9 @@ impl Pooling<'_> {
 
     /// The search for the [`PoolSplit`] with the fewest cycles. A field of fewer than three
     /// dimensions has only the last of `pd`, `ph` and `pw`.
+    ///
+    /// What a tile receives must fit its memory. PopLibs has no such limit, and so neither has a
+    /// target with [`Estimates::Poplibs`].
     pub fn search(&self, target: &Target) -> Result<Search, PlanError> {
         let (shape, target, rank) = (self.shape()?, *target, self.input.len());
         checks::target(&target)?;
@@ -128,8 +131,14 @@ impl Pooling<'_> {
             .clone()
             .map(|group| splits(shape.channels.div_ceil(group)));
         let of_channels: Vec<_> = of_channels.collect();
-        let search = Search::minimise(cycles)
-            .show(pooling_memory::MODEL)
+        let memory = Goal::of(pooling_memory::MODEL)
+            .compiled(move |values| pooling_memory::checked(&shape, PoolSplit::of(values)));
+        let search = Search::minimise(cycles);
+        let search = match target.estimates {
+            Estimates::Corrected => search.limit(memory, target.bytes_per_tile.into()),
+            Estimates::Poplibs => search.show(pooling_memory::MODEL),
+        };
+        let search = search
             .set("target", target)
             .set("shape", shape)
             .vary("split.group", Domain::of(groups))
