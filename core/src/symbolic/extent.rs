@@ -22,7 +22,7 @@ pub(super) fn binary(operator: Binary, [a, b]: Extent, [c, d]: Extent) -> Extent
         Shr => [0, b],
         And => [0, b.min(d)],
         Or | Xor => [0, u64::MAX.unbounded_shr((b | d).leading_zeros())],
-        Pow | Shl => ANY,
+        Pow | Shl | Gcd | Lcm => ANY,
     }
 }
 

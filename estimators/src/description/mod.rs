@@ -5,11 +5,12 @@
 //! included. The estimator is compiled from that same expression.
 
 mod expr;
-mod operator;
 mod types;
 
+pub use cyclecast_ir::{
+    Binary, FloatBinary, FloatInterval, FloatTest, FloatUnary, Interval, Unary, to_integer,
+};
 pub use expr::{Callee, Combine, Expr, FaultId, LevelId, Local, MAX_DEGREE, MAX_TRIPS, Range};
-pub use operator::{Binary, Unary};
 pub use types::{Field, Type, Variant};
 
 pub use crate::error::Fault;

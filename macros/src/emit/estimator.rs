@@ -362,9 +362,9 @@ fn binary_name(operator: Binary) -> &'static str {
         Binary::Pow => "power",
         Binary::Shl => "shift_left",
         Binary::Shr => "shift_right",
-        Binary::And => "and",
-        Binary::Or => "or",
-        Binary::Xor => "xor",
+        Binary::And => "bit_and",
+        Binary::Or => "bit_or",
+        Binary::Xor => "bit_xor",
     }
 }
 

@@ -441,6 +441,8 @@ impl Translator<'_> {
             Binary::And => Text(infix("&", Tight), Loose),
             Binary::Or => Text(infix("|", Tight), Loose),
             Binary::Xor => call("xor", both),
+            Binary::Gcd => call("gcd", both),
+            Binary::Lcm => call("lcm", both),
             Binary::Pow => call("pow", both),
             Binary::Min => call("min", both),
             Binary::Max => call("max", both),
