@@ -83,6 +83,9 @@ impl<'a> Decoder<'a> {
             _ if operation.is(Traits::UNKNOWN) => {}
             Class::Nop => operation.slots += u32::from(self.last_immediate(cursor)?),
             Class::Wait => operation.immediate = self.wait_counts(cursor)?,
+            Class::Control if operation.is(Traits::SLEEPS | Traits::SETS_PRIORITY) => {
+                operation.immediate = self.last_immediate(cursor)?;
+            }
             Class::Branch | Class::Jump => {}
             _ => {
                 if operation.is(Traits::SETS_HWREG | Traits::GETS_HWREG) {

@@ -10,6 +10,7 @@ mod operands;
 mod program;
 mod reader;
 mod recent;
+mod resources;
 mod statements;
 mod symbols;
 mod target;
@@ -17,3 +18,5 @@ mod target;
 pub(super) use decode::Decoder;
 pub(super) use program::{Function, unknown_opcodes, unknown_opcodes_note};
 pub use program::{Program, UnknownOpcode};
+#[allow(unused_imports)]
+pub(super) use resources::Resources;

@@ -1,6 +1,10 @@
 //! A parsed file.
 
-use super::{link, reader, target};
+use super::{
+    link, reader,
+    resources::{Declarations, Resources},
+    target,
+};
 use crate::schedule::{Class, Error, Gpu, Instruction};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -44,6 +48,7 @@ pub struct Program<'a> {
     gpu: Gpu,
     instructions: Vec<Instruction<'a>>,
     targets: link::Targets<'a>,
+    resources: Declarations<'a>,
     pub(crate) functions: Vec<Function<'a>>,
 }
 
@@ -77,6 +82,7 @@ impl<'a> Program<'a> {
             gpu: selection.gpu,
             instructions: listing.instructions,
             targets,
+            resources: listing.resources,
             functions,
         })
     }
@@ -107,6 +113,11 @@ impl<'a> Program<'a> {
             .instructions
             .binary_search_by_key(&line, |instruction| instruction.line);
         self.instructions.get(position.ok()?)
+    }
+
+    /// What the file declares of a kernel.
+    pub(crate) fn resources(&self, kernel: &str) -> Resources {
+        self.resources.of(kernel)
     }
 
     /// The position that the instruction at `position` may branch to.

@@ -4,6 +4,7 @@ use super::{
     Decoder,
     cursor::Cursor,
     recent::Recent,
+    resources::Declarations,
     statements::{Statement, Statements},
     target::Selection,
 };
@@ -43,6 +44,7 @@ pub(super) struct Listing<'a> {
     pub declared: FxHashSet<&'a str>,
     /// In order of position and of address.
     pub encodings: Vec<Encoding>,
+    pub resources: Declarations<'a>,
 }
 
 /// Whether the current section, and the one before it, hold code.
@@ -186,7 +188,13 @@ impl<'a> Reader<'a> {
             }
             "type" if !cursor.rest().contains("function") => {}
             "type" | "amdhsa_kernel" | "amdgpu_hsa_kernel" => {
-                self.listing.declared.insert(cursor.name());
+                let function = cursor.name();
+                self.listing.declared.insert(function);
+                self.listing.resources.open(function);
+            }
+            other if let Some(field) = other.strip_prefix("amdhsa_") => {
+                let value = self.decoder.symbols.evaluate(&mut cursor);
+                self.listing.resources.set(field, value.ok());
             }
             "text" => self.switch_section(true),
             "data" | "rodata" | "bss" => self.switch_section(false),
@@ -233,6 +241,9 @@ impl<'a> Reader<'a> {
     }
 
     fn skip_block(&mut self, name: &str, line: u32) -> Result<(), Error> {
+        if name == "amdgpu_metadata" {
+            self.listing.resources.read_metadata(self.statements.rest());
+        }
         if self.statements.skip_block(&format!(".end_{name}")) {
             return Ok(());
         }

@@ -46,6 +46,11 @@ impl<'a> Statements<'a> {
         Ok(None)
     }
 
+    /// The text that is still to be read.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
     /// Passes lines that are not assembly, up to and including the one that starts with `end`.
     pub fn skip_block(&mut self, end: &str) -> bool {
         while !self.rest.is_empty() {

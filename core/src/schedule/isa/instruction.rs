@@ -14,7 +14,8 @@ pub(crate) struct Operation {
     pub operands: [Registers; MAX_OPERANDS],
     /// Slots that it takes when nothing stalls. Also the wait states that it counts for.
     pub slots: u32,
-    /// The counters of `s_waitcnt` as the hardware encodes them, or a hardware register's number.
+    /// The counters of `s_waitcnt` as the hardware encodes them, a hardware register's number, or
+    /// the operand of `s_sleep` or `s_setprio`.
     pub immediate: u16,
 }
 

@@ -97,6 +97,8 @@ bitflags::bitflags! {
         const FLOAT8 = 1 << 34;
         const GDS = 1 << 35;
         const MESSAGE = 1 << 36;
+        const SLEEPS = 1 << 62;
+        const SETS_PRIORITY = 1 << 63;
     }
 }
 

@@ -81,6 +81,14 @@ impl Registers {
         bits.rotate_left(u32::from(self.start / 4))
     }
 
+    /// How many `v` registers and how many `a` registers a wave needs to have these.
+    pub(crate) fn vector_extent(self) -> [u32; 2] {
+        match self.start >= ACCUMULATOR_BASE {
+            true => [0, (self.end - ACCUMULATOR_BASE).into()],
+            false => [self.end.saturating_sub(VECTOR_BASE).into(), 0],
+        }
+    }
+
     /// How many 32-bit registers there are.
     #[inline]
     pub const fn count(self) -> u32 {

@@ -259,7 +259,9 @@ pub(super) const ROWS: &[Row] = &[
     row(Nop, 0, &[], "s_nop"),
     row(Wait, 0, &[], "s_waitcnt"),
     row(Barrier, 0, &[], "s_barrier"),
-    row(Control, 0, &[], "s_{setprio,sleep,wakeup,sethalt,setkill,trap,icache_inv,incperflevel,decperflevel}"),
+    row(Control, 0, &[T::SETS_PRIORITY], "s_setprio"),
+    row(Control, 0, &[T::SLEEPS], "s_sleep"),
+    row(Control, 0, &[], "s_{wakeup,sethalt,setkill,trap,icache_inv,incperflevel,decperflevel}"),
     row(Control, 0, &[T::READS_M0, T::MESSAGE], "s_sendmsg s_sendmsghalt"),
     row(Control, 0, &[T::READS_M0], "s_ttracedata"),
     row(Branch, 0, &[], "
