@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod ciss;
+pub mod convolution;
 pub mod instances;
 #[cfg(doctest)]
 mod manual;

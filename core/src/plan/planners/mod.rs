@@ -16,6 +16,7 @@
 //! ```
 
 mod checks;
+mod convolution;
 mod ctc;
 mod dense;
 mod pool;
@@ -23,6 +24,7 @@ mod problem;
 mod sparse;
 mod transfer;
 
+pub use convolution::*;
 pub use ctc::*;
 pub use dense::*;
 pub use pool::*;

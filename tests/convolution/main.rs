@@ -1,0 +1,3 @@
+//! Convolution planning, against what PopLibs' planner and estimators returned.
+
+mod shapes;
