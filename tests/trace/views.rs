@@ -164,7 +164,7 @@ fn folded_stacks_add_up_to_the_total() {
     let profile = read(&varied_pool()).profile(View::ALL).unwrap();
     let folded = profile.tree(Names::Short).folded();
     assert!(
-        folded.contains("MaxPooling;worker 3;pool_rows;pool_rows+20;pool_channels "),
+        folded.contains("MaxPooling;worker_3;pool_rows;pool_rows+20;pool_channels "),
         "{folded}"
     );
     let cycles = folded
@@ -186,7 +186,10 @@ fn the_timeline_has_a_span_for_each_entry_and_they_nest() {
         for context in &profile.contexts {
             let events = timeline["traceEvents"].as_array().unwrap().iter();
             let spans: Vec<_> = events
-                .filter(|event| event["ph"] == "X" && event["tid"] == context.context)
+                .filter(|event| {
+                    event["ph"] == "X"
+                        && event["tid"].as_u64().unwrap() % 10_000 == u64::from(context.context)
+                })
                 .collect();
             for (_, level) in context.activity.walk() {
                 assert_eq!(
@@ -227,4 +230,55 @@ fn the_timeline_has_a_span_for_each_entry_and_they_nest() {
     let profile = trace.profile(View::ALL).unwrap();
     let shorter = trace.write_timeline(&text.as_bytes()[..5000], &profile, Names::Full, Vec::new());
     assert!(matches!(shorter, Err(Error::Changed)));
+}
+
+#[test]
+fn a_timeline_has_no_id_of_0_and_no_thread_in_two_processes() {
+    let (text, mut out) = (varied_pool(), Vec::new());
+    let trace = read(&text);
+    let profile = trace.profile(View::ALL).unwrap();
+    trace
+        .write_timeline(text.as_bytes(), &profile, Names::Short, &mut out)
+        .unwrap();
+    let timeline: Value = serde_json::from_slice(&out).unwrap();
+    let mut owners = std::collections::BTreeMap::new();
+    for event in timeline["traceEvents"].as_array().unwrap() {
+        let [pid, tid] = ["pid", "tid"].map(|id| event[id].as_u64().unwrap());
+        assert!(pid > 0 && tid > 0 && *owners.entry(tid).or_insert(pid) == pid);
+    }
+    assert_eq!(owners.len(), 7 * trace.tiles().len());
+}
+
+#[test]
+fn a_trace_that_is_cut_anywhere_is_unfinished() {
+    let text = varied_pool();
+    let lines: Vec<_> = text
+        .lines()
+        .filter(|line| line.starts_with("t[0."))
+        .collect();
+    for end in (1..lines.len()).step_by(97).chain([lines.len()]) {
+        let profile = read(&lines[..end].join("\n")).profile(View::ALL).unwrap();
+        let has_returned = lines[end - 1].contains(":   br ");
+        assert_eq!(
+            profile.unfinished.is_none(),
+            has_returned,
+            "{}",
+            lines[end - 1]
+        );
+    }
+}
+
+#[test]
+fn a_worker_function_with_a_vertexs_name_starts_no_split() {
+    let text = "\
+t[0.0]: 0x100 (0x1): __runCodelet_slic + 0:   runall m @ 10
+t[0.1]: 0x200 (0x2): __runCodelet_slic_stride1 + 0:   exitz m @ 14
+t[0.0]: 0x104 (0x3): __runCodelet_slic + 4:   br $m10 m @ 15
+t[0.0]: 0x040 (0x4): program + 0:   call $m10, 0x100 m @ 16
+";
+    let trace = read(text);
+    assert_eq!(
+        (trace.split_count(), trace.vertices()[0].unfinished),
+        (1, 0)
+    );
 }

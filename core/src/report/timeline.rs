@@ -9,8 +9,22 @@ use std::io::{self, Write};
 pub struct Track {
     /// A tile or a kernel.
     pub group: u32,
-    /// A context or a unit.
+    /// A context or a unit, below 10,000.
     pub row: u32,
+}
+
+/// Perfetto reads ids as Linux gives them. 0 is the idle task, which it merges with other threads,
+/// and no two processes share a thread's id.
+impl Track {
+    const ROWS: u64 = 10_000;
+
+    fn pid(self) -> u64 {
+        u64::from(self.group) + 1
+    }
+
+    fn tid(self) -> u64 {
+        self.pid() * Self::ROWS + u64::from(self.row)
+    }
 }
 
 /// A stretch of time on a track. Spans of one track must nest or be apart.
@@ -59,7 +73,7 @@ impl<W: Write> Timeline<W> {
     pub fn name(&mut self, track: Track, group: &str, row: &str) -> io::Result<()> {
         for (kind, name) in [("process_name", group), ("thread_name", row)] {
             self.event(&json!({
-                "ph": "M", "name": kind, "pid": track.group, "tid": track.row, "args": {"name": name},
+                "ph": "M", "name": kind, "pid": track.pid(), "tid": track.tid(), "args": {"name": name},
             }))?;
         }
         Ok(())
@@ -71,16 +85,16 @@ impl<W: Write> Timeline<W> {
         struct Complete<'a> {
             ph: &'a str,
             name: &'a str,
-            pid: u32,
-            tid: u32,
+            pid: u64,
+            tid: u64,
             ts: u64,
             dur: u64,
         }
         self.event(&Complete {
             ph: "X",
             name: span.name,
-            pid: span.track.group,
-            tid: span.track.row,
+            pid: span.track.pid(),
+            tid: span.track.tid(),
             ts: span.start,
             dur: span.duration,
         })

@@ -149,15 +149,23 @@ impl Tree {
         let mut out = String::new();
         for (depth, level) in self.walk() {
             frames.truncate(depth);
-            frames.push(
-                level
-                    .name
-                    .replace(|c: char| c == ';' || c.is_control(), "_"),
-            );
+            frames.push(frame(&level.name));
             if level.own > 0 {
                 out += &format!("{} {}\n", frames.join(";"), level.own);
             }
         }
         out
+    }
+}
+
+/// A name as a frame of a folded stack. flamegraph.pl and inferno take `worker 1 37` for two counts,
+/// so a last word that is a number is joined to the name.
+fn frame(name: &str) -> String {
+    let name = name
+        .trim()
+        .replace(|c: char| c == ';' || c.is_control(), "_");
+    match name.rsplit_once(char::is_whitespace) {
+        Some((start, last)) if last.parse::<f64>().is_ok() => format!("{start}_{last}"),
+        _ => name,
     }
 }
