@@ -219,7 +219,7 @@ fn a_launch_in_some_passes_is_drafted_in_that_share_of_them() {
 
 /// A draft from the lines of the supervisor, and of all workers where they begin with `w`.
 fn draft_of_lines(lines: &[&str]) -> Draft {
-    let issues = lines.iter().flat_map(|&line| {
+    let issues = lines.iter().chain(RETURN).flat_map(|&line| {
         let (contexts, line) = line
             .strip_prefix('w')
             .map_or((0..=0, line), |line| (1..=6, line));
@@ -232,6 +232,7 @@ fn draft_of_lines(lines: &[&str]) -> Draft {
 }
 
 const START: &[&str] = &["0x100 (0x1): __runCodelet_v + 0:   add"];
+const RETURN: &[&str] = &["0x1f0 (0x9): done + 0:   br $m10"];
 const LAUNCH: &[&str] = &["0x104 (0x2): again + 0:   runall"];
 const COLD: &[&str] = &[
     "w0x200 (0x3): cold + 0:   get",
@@ -244,7 +245,7 @@ const BACK: &[&str] = &["0x108 (0x6): again + 4:   brnzdec $m1, 0x104"];
 fn set_up_that_later_launches_skip_is_paid_once() {
     let draft = draft_of_lines(&[START, LAUNCH, COLD, WARM, BACK, LAUNCH, WARM, BACK].concat());
     assert!(!draft.approximate);
-    assert_eq!(draft.predict(&[30]), Some(1 + 2 * 6 + 30 * (2 + 6)));
+    assert_eq!(draft.predict(&[30]), Some(2 + 2 * 6 + 30 * (2 + 6)));
 }
 
 #[test]
@@ -259,7 +260,7 @@ fn functions_that_share_code_are_told_apart() {
     assert!(!draft.approximate);
     assert_eq!(
         draft.predict(&[30, 7]),
-        Some(1 + 30 * (2 + 3 * 6) + 7 * (2 + 6))
+        Some(2 + 30 * (2 + 3 * 6) + 7 * (2 + 6))
     );
 }
 

@@ -12,7 +12,7 @@ use crate::{
     description::{Level, Unit},
     interpret::{Arguments, Breakdown},
     report::{Kind, Place, Table, Tree},
-    trace::{Profile, nest::Nest},
+    trace::{Profile, Splits, nest::Nest},
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -26,6 +26,8 @@ pub struct Comparison {
     pub model: &'static str,
     /// The tile that was measured, unless all were.
     pub tile: Option<u32>,
+    /// The split that was measured, unless all were.
+    pub split: Option<u64>,
     /// The arguments that were left open, and took the trips of their loops in the trace.
     pub from_trace: BTreeMap<String, u64>,
     /// The model's value.
@@ -108,6 +110,9 @@ impl Comparison {
         if unit != Unit::Cycles {
             return Err(Error::Unit { model, unit });
         }
+        if let Some(unfinished) = profile.unfinished {
+            return Err(unfinished.into());
+        }
         let nest = Nest::of(profile);
         let directory = Directory::new(&nest);
         let from_trace = measured_trips(arguments, &nest, &directory);
@@ -124,6 +129,10 @@ impl Comparison {
         Ok(Self {
             model,
             tile: profile.tile,
+            split: match profile.view.splits {
+                Splits::One(split) => Some(split),
+                Splits::All => None,
+            },
             from_trace,
             predicted,
             measured,

@@ -39,7 +39,7 @@ mod trips;
 pub use comparison::{Cause, Comparison, Figures, Row};
 pub use measurement::{MeasuredLevel, Measurement};
 
-use crate::{description::Unit, interpret::InterpretError};
+use crate::{description::Unit, interpret::InterpretError, trace::Unfinished};
 
 /// Why a model cannot be set beside a trace.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +48,9 @@ pub enum Error {
     /// The model gave no value.
     #[error(transparent)]
     Model(#[from] InterpretError),
+    /// The trace ends inside the split, so any loop could take the blame.
+    #[error(transparent)]
+    Unfinished(#[from] Unfinished),
     /// The model does not count time.
     #[error("`{model}` counts {unit}, and a trace measures cycles")]
     Unit {

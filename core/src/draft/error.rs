@@ -20,6 +20,9 @@ pub enum Error {
         /// The file that differs.
         other: String,
     },
+    /// A trace ends inside the split.
+    #[error("{0}: {1}")]
+    Unfinished(String, crate::trace::Unfinished),
     /// The total does not fit 64 bits.
     #[error("the total does not fit 64 bits")]
     Overflow,

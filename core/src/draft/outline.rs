@@ -26,7 +26,7 @@ pub(super) struct Outline {
 pub struct Parameter {
     /// Its name in Rust, which its loop has too.
     pub name: String,
-    /// The loop's name, as `trace --full-names` or `schedule` gives it.
+    /// The loop's full name in the trace, or its name in the kernel.
     pub label: String,
     /// In a trace, the address of the loop's head, as the trace prints it.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,13 +1,13 @@
 //! A trace that has been read: its loops, and the counts of each tile.
 
 use super::{
-    Error, Fault, Keep, Lines, Loop, Splits,
-    count::{Counter, Record, TileCounts},
+    Error, Fault, Keep, Lines, Loop, Splits, Vertex,
+    count::{Counter, Record, TileCounts, Vertices},
     program::Program,
     read::{self, Blocks, ReadAt},
     site::Sites,
 };
-use std::{io::Read, num::NonZeroUsize};
+use std::{io::Read, num::NonZeroUsize, sync::Arc};
 
 /// How to read a trace.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,6 +24,7 @@ pub struct Trace {
     pub(super) program: Program,
     /// By number.
     pub(super) tiles: Vec<TileCounts>,
+    pub(super) vertices: Arc<[Vertex]>,
     lines: Lines,
 }
 
@@ -64,6 +65,7 @@ impl Trace {
         let program = Program::new(&counted, &sites.lock())?;
         Ok(Self {
             program,
+            vertices: Vertices::of(counted.tiles.iter().flat_map(|tile| &tile.records)).into(),
             tiles: counted.tiles,
             lines,
         })
@@ -82,6 +84,16 @@ impl Trace {
     /// The number of each tile, in order, with how many splits it ran.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = (u32, u64)> {
         self.tiles.iter().map(|tile| (tile.number, tile.splits()))
+    }
+
+    /// The vertices of all tiles and splits, in the order that they first ran.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// The most splits that a tile ran.
+    pub fn split_count(&self) -> u64 {
+        self.tiles.iter().map(TileCounts::splits).max().unwrap_or(0)
     }
 
     /// The cycles of all tiles and splits.

@@ -17,6 +17,9 @@ pub struct Difference {
     pub changes: Vec<Change>,
     #[serde(skip)]
     headings: [String; 2],
+    /// What the view leaves out or lacks.
+    #[serde(skip)]
+    caveats: Vec<String>,
 }
 
 /// One loop in both profiles, or in one.
@@ -96,6 +99,7 @@ impl Difference {
             after: after.total,
             changes,
             headings: [before.heading(), after.heading()],
+            caveats: caveats(before, after),
         }
     }
 
@@ -117,13 +121,14 @@ impl Difference {
             self.percent()
         ))
         .note(format!("Before: {old_view}\nAfter:  {new_view}"));
+        let report = self.caveats.iter().fold(report, Report::note);
         let changed: Vec<_> = self
             .changes
             .iter()
             .filter(|change| change.before != change.after)
             .collect();
         if changed.is_empty() {
-            return report.note("No loop changed.");
+            return report.note("No loop changed in this view.");
         }
         let mut table = Table::new([
             "context",
@@ -162,6 +167,27 @@ impl Difference {
         );
         report.table(table.titled(title))
     }
+}
+
+fn caveats(before: &Profile, after: &Profile) -> Vec<String> {
+    let cut = [("earlier", before), ("later", after)]
+        .into_iter()
+        .filter_map(|(which, profile)| {
+            Some(format!(
+                "The {which} figures are too low, because {}.",
+                profile.unfinished?
+            ))
+        });
+    let [old, new] = [before, after].map(|profile| {
+        profile
+            .trace_vertices
+            .iter()
+            .map(|vertex| vertex.cycles)
+            .sum::<u64>()
+    });
+    let is_part = (old, new) != (before.total.cycles, after.total.cycles);
+    let whole = format!("All tiles and splits together took {old} cycles before, and {new} after.");
+    cut.chain(is_part.then_some(whole)).collect()
 }
 
 type Pair<'a> = (Option<&'a LoopActivity>, Option<&'a LoopActivity>);

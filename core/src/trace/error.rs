@@ -1,5 +1,6 @@
 //! What can be wrong with a trace, and the limits that keep memory bounded.
 
+use serde::Serialize;
 use std::io;
 
 /// The longest line of any kind.
@@ -55,9 +56,37 @@ pub enum Error {
     /// The view needs a split that [`Keep`](super::Keep) let go.
     #[error("split {0} was not kept apart when the trace was read")]
     NotKept(u64),
+    /// The trace ends inside a split that must be whole.
+    #[error(transparent)]
+    Unfinished(#[from] Unfinished),
+    /// A later trace lacks a tile or a split that the earlier one has, so it would seem faster.
+    #[error(
+        "tile {tile} ran {splits} splits here, and {earlier} in the earlier trace, so the two cannot be compared"
+    )]
+    Missing {
+        /// The first such tile.
+        tile: u32,
+        /// How many splits it has. A tile that printed nothing has 0.
+        splits: u64,
+        /// How many it had.
+        earlier: u64,
+    },
     /// A second reading met other lines than the first.
     #[error("the trace changed between two readings")]
     Changed,
+}
+
+/// A split whose lines end before its vertex has returned and its workers have exited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error(
+    "the trace is cut: {} of tile {tile} is unfinished, as its lines end while the vertex still runs",
+    .split.map_or("a split".to_owned(), |split| format!("split {split}"))
+)]
+pub struct Unfinished {
+    /// Its tile.
+    pub tile: u32,
+    /// Its number, if it was kept apart from the others.
+    pub split: Option<u64>,
 }
 
 /// What is wrong with one line.

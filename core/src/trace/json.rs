@@ -73,6 +73,7 @@ impl Serialize for Json<'_> {
         map.serialize_entry("first_prefixed_line", &first_prefixed_line)?;
         map.serialize_entry("tiles", &self.trace.tiles().len())?;
         map.serialize_entry("cycles", &self.trace.cycles())?;
+        map.serialize_entry("vertices", self.trace.vertices())?;
         map.serialize_entry("view", &self.shown())?;
         if let Some(rows) = self.rows {
             map.serialize_entry("loops", &Streamed(|| self.loops()))?;

@@ -27,6 +27,7 @@
 
 mod activity;
 mod analysis;
+mod choice;
 mod count;
 mod counts;
 mod diff;
@@ -49,7 +50,7 @@ pub use analysis::{Options, Trace};
 pub use count::{Keep, Vertex};
 pub use counts::{Counts, Trips};
 pub use diff::{Change, Difference, Level};
-pub use error::{Error, Fault};
+pub use error::{Error, Fault, Unfinished};
 pub use json::Json;
 pub use names::Names;
 pub use profile::{Context, Profile, Spread, TileCycles};

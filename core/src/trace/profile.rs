@@ -1,8 +1,8 @@
 //! The counts of one view of a trace.
 
 use super::{
-    Activity, CONTEXTS, Counts, Error, InstructionActivity, Names, Splits, Tiles, Trace, Vertex,
-    View,
+    Activity, CONTEXTS, Counts, Error, InstructionActivity, Names, Splits, Tiles, Trace,
+    Unfinished, Vertex, View,
     count::{TileCounts, Vertices},
     names,
     tally::Tally,
@@ -10,7 +10,7 @@ use super::{
 use crate::report::{Kind, Tree};
 use itertools::Itertools;
 use serde::Serialize;
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, ops::Range, sync::Arc};
 
 /// What the tiles and splits of a [`View`] did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -29,6 +29,11 @@ pub struct Profile {
     pub span: Range<u64>,
     /// The vertices that ran, in order.
     pub vertices: Vec<Vertex>,
+    /// The vertices of the whole trace, also those that are out of view.
+    #[serde(skip)]
+    pub trace_vertices: Arc<[Vertex]>,
+    /// Set if the trace ends inside a split in view, so that the figures are too low.
+    pub unfinished: Option<Unfinished>,
     /// The contexts that ran, in order.
     pub contexts: Vec<Context>,
     /// All workers together.
@@ -100,11 +105,7 @@ impl Trace {
             .iter()
             .map(|record| record.span.clone())
             .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-        let mut vertices = Vertices::default();
-        records
-            .iter()
-            .flat_map(|record| &record.vertices)
-            .for_each(|vertex| vertices.add(vertex.clone()));
+        let vertices = Vertices::of(records.iter().copied());
         let each = Tally::by_context(records, &self.program);
         let contexts = (0..).zip(&each).filter(|(_, tally)| !tally.is_empty());
         let contexts = contexts
@@ -119,14 +120,36 @@ impl Trace {
             split_count,
             total: contexts.iter().map(|context| context.activity.total).sum(),
             span: span.unwrap_or_default(),
-            vertices: vertices.into_list(),
+            vertices,
+            trace_vertices: Arc::clone(&self.vertices),
+            unfinished: self.unfinished(view)?,
             contexts,
             workers: Tally::sum(&each[1..]).activity(&self.program),
             spread,
         })
     }
 
-    fn spread(&self, splits: Splits) -> Result<Spread, Error> {
+    /// The first unfinished split of a view. Any tile that is cut short may have been the slowest.
+    fn unfinished(&self, view: View) -> Result<Option<Unfinished>, Error> {
+        for tile in self
+            .tiles
+            .iter()
+            .filter(|tile| view.tiles.may_show(tile.number))
+        {
+            let records = tile.records(view.splits)?;
+            if let Some(record) = records.iter().find(|record| !record.is_finished()) {
+                let split =
+                    (record.splits.end - record.splits.start == 1).then_some(record.splits.start);
+                return Ok(Some(Unfinished {
+                    tile: tile.number,
+                    split,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn spread(&self, splits: Splits) -> Result<Spread, Error> {
         let mut tiles = Vec::new();
         for tile in &self.tiles {
             let cycles = tile

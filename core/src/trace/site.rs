@@ -29,6 +29,8 @@ bitflags::bitflags! {
         /// Jumps to the address that it prints, if its condition holds.
         const CONDITIONAL = 1 << 8;
         const RPT = 1 << 9;
+        /// Always jumps to the address that it prints.
+        const JUMP = 1 << 10;
     }
 }
 
@@ -40,7 +42,7 @@ impl Role {
             "rpt" => Self::RPT,
             "call" => Self::CALL,
             "br" => Self::HOLDS | Self::INDIRECT,
-            "bri" => Self::HOLDS,
+            "bri" => Self::HOLDS | Self::JUMP,
             _ if starts("br") => Self::HOLDS | Self::CONDITIONAL,
             _ if starts("sync") => Self::HOLDS | Self::SYNC,
             _ if starts("put") || starts("uput") || starts("get") => Self::HOLDS,
@@ -65,11 +67,12 @@ pub(super) struct Site {
 impl Site {
     pub fn role(&self) -> Role {
         let mut role = Role::of(&self.mnemonic);
-        role.set(
-            Role::ENTRY,
-            self.offset == 0 && self.label.contains(VERTEX_MARK),
-        );
+        role.set(Role::ENTRY, self.offset == 0 && self.has_vertex_label());
         role
+    }
+
+    pub fn has_vertex_label(&self) -> bool {
+        self.label.contains(VERTEX_MARK)
     }
 }
 

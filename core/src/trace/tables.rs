@@ -1,7 +1,8 @@
 //! A profile as tables for people to read.
 
 use super::{
-    Activity, Counts, Instruction, LoopActivity, Names, Profile, Rows, Splits, Spread, Tiles, names,
+    Activity, Counts, Instruction, LoopActivity, Names, Profile, Rows, Splits, Spread, Tiles,
+    Vertex, names,
 };
 use crate::report::{Cell, Mark, Plot, Report, Section, Series, Table};
 use std::io;
@@ -85,10 +86,18 @@ impl Profile {
             "{} cycles on {}, {form} names",
             self.total.cycles,
             self.heading()
-        ))
-        .with(Section::Chart(self.tree(names)))
-        .table(self.vertex_table(names))
-        .table(self.context_table());
+        ));
+        if let Some(unfinished) = self.unfinished {
+            report = report.note(format!("These figures are too low, because {unfinished}."));
+        }
+        report = report
+            .with(Section::Chart(self.tree(names)))
+            .table(vertex_table(&self.vertices, names));
+        if self.trace_vertices.len() > self.vertices.len() {
+            let all = vertex_table(&self.trace_vertices, names);
+            report = report.table(all.titled("The vertices of all tiles and splits"));
+        }
+        report = report.table(self.context_table());
         if let (Some(imbalance), Some(busiest)) = (self.imbalance(), self.busiest_worker()) {
             let (worker, percent) = (busiest.context, imbalance * 100.0);
             report = report.note(format!("Worker imbalance: worker {worker} ran {percent:.1}% more cycles than the mean of the six."));
@@ -110,19 +119,6 @@ impl Profile {
             .sections
             .extend(tables.into_iter().chain(rankings).map(Section::Table));
         report.with(Section::Listing(self.listing(names)))
-    }
-
-    fn vertex_table(&self, names: Names) -> Table {
-        let mut table = Table::new(["vertex", "first split", "runs", "cycles"]);
-        for vertex in &self.vertices {
-            table.push([
-                names.label(&vertex.label).into(),
-                vertex.first_split.into(),
-                vertex.runs.into(),
-                vertex.cycles.into(),
-            ]);
-        }
-        table
     }
 
     fn context_table(&self) -> Table {
@@ -191,6 +187,19 @@ impl Profile {
         }
         table.titled("Instructions")
     }
+}
+
+fn vertex_table(vertices: &[Vertex], names: Names) -> Table {
+    let mut table = Table::new(["vertex", "first split", "runs", "cycles"]);
+    for vertex in vertices {
+        table.push([
+            names.label(&vertex.label).into(),
+            vertex.first_split.into(),
+            vertex.runs.into(),
+            vertex.cycles.into(),
+        ]);
+    }
+    table
 }
 
 const INSTRUCTION_COLUMNS: [&str; 4] = ["context", "address", "place", "instruction"];

@@ -36,6 +36,13 @@ pub enum Splits {
     One(u64),
 }
 
+impl Tiles {
+    /// Whether a tile's cycles can enter the view.
+    pub(super) fn may_show(self, tile: u32) -> bool {
+        !matches!(self, Self::One(only) if only != tile)
+    }
+}
+
 impl Default for Splits {
     fn default() -> Self {
         Self::One(0)

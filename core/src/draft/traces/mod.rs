@@ -15,12 +15,17 @@ use super::{
     Error, names,
     outline::{Outline, Run},
 };
-use crate::trace::{Profile, nest::Nest};
+use crate::trace::{Profile, Vertex, nest::Nest};
 use itertools::Itertools;
 use join::Joined;
 use write::Writer;
 
 pub(super) fn outline(name: Option<&str>, traces: &[(&str, &Profile)]) -> Result<Outline, Error> {
+    for (file, profile) in traces {
+        if let Some(unfinished) = profile.unfinished {
+            return Err(Error::Unfinished((*file).to_owned(), unfinished));
+        }
+    }
     let nests = traces
         .iter()
         .map(|(_, profile)| Nest::of(profile))
@@ -53,9 +58,15 @@ pub(super) fn outline(name: Option<&str>, traces: &[(&str, &Profile)]) -> Result
     });
     let runs: Vec<_> = runs.try_collect()?;
     let approximate = writer.has_means || runs.iter().any(|run| run.measured != Some(run.total));
+    let mut docs = docs(&runs, approximate);
+    docs.extend(
+        traces
+            .iter()
+            .filter_map(|&(file, profile)| left_out(file, profile)),
+    );
     Ok(Outline {
         name,
-        docs: docs(&runs, approximate),
+        docs,
         parameters: writer.parameters,
         body,
         approximate,
@@ -77,6 +88,17 @@ fn origin(file: &str, profile: &Profile) -> String {
         "The trips on {tile}{file}, where {} cycles were measured.{others}",
         profile.total.cycles
     )
+}
+
+/// The other vertices of a trace, which the draft does not model.
+fn left_out(file: &str, profile: &Profile) -> Option<String> {
+    let is_drafted = |label| profile.vertices.iter().any(|own| &own.label == label);
+    let others = profile
+        .trace_vertices
+        .iter()
+        .filter(|vertex| !is_drafted(&vertex.label));
+    let others = others.map(Vertex::to_string).join(", ");
+    (!others.is_empty()).then(|| format!("{file} also ran {others}, which this leaves out."))
 }
 
 fn docs(runs: &[Run], approximate: bool) -> Vec<String> {

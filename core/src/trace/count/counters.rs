@@ -1,8 +1,8 @@
 //! One tile's count of each step, small enough that a whole chip's counts stay in the cache.
 
 use super::{
-    record::{HeadCount, StepCount},
-    steps::{Arrival, StepId},
+    record::HeadCount,
+    steps::{Arrival, StepCount, StepId},
 };
 use crate::trace::Trips;
 use rustc_hash::FxHashMap;

@@ -3,12 +3,14 @@
 mod counters;
 mod graph;
 mod record;
+mod shared;
 mod steps;
 mod tile;
 
 pub(super) use graph::{Graph, NodeId};
 pub use record::Vertex;
 pub(super) use record::{Record, Vertices};
+pub use shared::Keep;
 pub(super) use steps::{Effect, Meaning, Step};
 
 use super::{
@@ -16,28 +18,8 @@ use super::{
     read::{Line, Sink},
     site::Sites,
 };
-use steps::Steps;
+use shared::Shared;
 use tile::Tile;
-
-/// Which splits can be viewed alone. The sum of all splits can always be viewed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Keep {
-    /// Each of them, at a few kilobytes for a split of a tile.
-    #[default]
-    EverySplit,
-    /// Only this one. Memory then does not grow with the trace's length.
-    Split(u64),
-}
-
-/// What the tiles of a trace share.
-struct Shared<'a> {
-    steps: Steps<'a>,
-    keep: Keep,
-    /// What has been used of each limit.
-    counters: usize,
-    skipped: u64,
-    record_bytes: usize,
-}
 
 /// Counts the lines of all tiles.
 pub(super) struct Counter<'a> {
@@ -65,13 +47,7 @@ pub(super) struct TileCounts {
 
 impl<'a> Counter<'a> {
     pub fn new(sites: &'a Sites, keep: Keep) -> Self {
-        let shared = Shared {
-            steps: Steps::new(sites),
-            keep,
-            counters: 0,
-            skipped: 0,
-            record_bytes: 0,
-        };
+        let shared = Shared::new(sites, keep);
         Self {
             tiles: Vec::new(),
             shared,

@@ -1,10 +1,10 @@
 //! The counts of finished splits, packed until the loops are known.
 
-use super::steps::StepId;
-use crate::trace::Trips;
+use super::steps::StepCount;
+use crate::trace::{Names, Trips};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::{ops::Range, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 /// What one tile did in one or more splits that follow each other.
 #[derive(Debug)]
@@ -16,16 +16,6 @@ pub(in crate::trace) struct Record {
     pub vertices: Vec<Vertex>,
     /// Most counts are small, so variable-length numbers take a sixth of the memory.
     packed: Box<[u8]>,
-}
-
-/// How often a step was taken.
-#[derive(Serialize, Deserialize)]
-pub(in crate::trace) struct StepCount {
-    pub step: StepId,
-    pub lines: u64,
-    pub overlap: u64,
-    /// The cycles that the lines took beyond one each.
-    pub skipped: u64,
 }
 
 /// A context's entries into a loop, since its head was known. Any earlier entry made one trip.
@@ -61,6 +51,10 @@ impl Record {
         size_of::<Self>() + size_of_val(&*self.vertices) + self.packed.len()
     }
 
+    pub fn is_finished(&self) -> bool {
+        self.vertices.iter().all(|vertex| vertex.unfinished == 0)
+    }
+
     pub fn unpack(&self) -> Unpacked {
         postcard::from_bytes(&self.packed).expect("what was packed can be unpacked")
     }
@@ -78,6 +72,25 @@ pub struct Vertex {
     pub runs: u64,
     /// Their cycles.
     pub cycles: u64,
+    /// The cycles of the shortest run.
+    pub shortest: u64,
+    /// The cycles of the longest.
+    pub longest: u64,
+    /// How many of the runs the trace does not show to their end.
+    pub unfinished: u64,
+}
+
+/// Its short name, and where to find it.
+impl fmt::Display for Vertex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            first_split,
+            cycles,
+            ..
+        } = self;
+        let name = Names::Short.label(&self.label);
+        write!(f, "`{name}` ({cycles} cycles, from split {first_split})")
+    }
 }
 
 /// Sums the runs of each vertex.
@@ -89,11 +102,24 @@ impl Vertices {
         let sum = self.0.entry(vertex.label.clone()).or_insert(Vertex {
             runs: 0,
             cycles: 0,
+            unfinished: 0,
             ..vertex
         });
         sum.first_split = sum.first_split.min(vertex.first_split);
         sum.runs += vertex.runs;
         sum.cycles += vertex.cycles;
+        sum.shortest = sum.shortest.min(vertex.shortest);
+        sum.longest = sum.longest.max(vertex.longest);
+        sum.unfinished += vertex.unfinished;
+    }
+
+    /// The vertices of some records, in the order that they first ran.
+    pub fn of<'r>(records: impl IntoIterator<Item = &'r Record>) -> Vec<Vertex> {
+        let mut sum = Self::default();
+        for vertex in records.into_iter().flat_map(|record| &record.vertices) {
+            sum.add(vertex.clone());
+        }
+        sum.into_list()
     }
 
     /// In the order that they first ran.

@@ -4,10 +4,7 @@
 //! *step*. A program has a few hundred, and all tiles share them. So a line costs one look at the
 //! steps that followed the last step before, and a tile needs only a count for each step.
 
-use super::{
-    graph::{Graph, Link, Node, NodeId},
-    record::StepCount,
-};
+use super::graph::{Graph, Link, Node, NodeId};
 use crate::trace::{
     CONTEXTS, Counts,
     error::{Fault, MAX_STEPS},
@@ -16,10 +13,21 @@ use crate::trace::{
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// A step's number. The first few stand for each context before its first line.
 pub(in crate::trace) type StepId = u32;
+
+/// How often a step was taken.
+#[derive(Serialize, Deserialize)]
+pub(in crate::trace) struct StepCount {
+    pub step: StepId,
+    pub lines: u64,
+    pub overlap: u64,
+    /// The cycles that the lines took beyond one each.
+    pub skipped: u64,
+}
 
 /// Where a context stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

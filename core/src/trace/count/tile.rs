@@ -1,9 +1,9 @@
 //! One tile's clock, and where its splits begin.
 
 use super::{
-    Keep, Shared,
     counters::Counters,
     record::{Record, Vertex, Vertices},
+    shared::{Keep, Shared},
     steps::{StepId, Steps, Timing},
 };
 use crate::trace::{
@@ -41,6 +41,8 @@ struct Split {
     address: u64,
     /// The context that entered the vertex, once one has.
     entered_by: Option<u8>,
+    /// Whether the supervisor has jumped to a register's address outside all calls, as a return does.
+    has_returned: bool,
     /// The cycle since which the clock has run without a break, and the cycles before that.
     since: u64,
     earlier_cycles: u64,
@@ -54,6 +56,7 @@ impl Split {
             label: site.label.clone(),
             address: site.address,
             entered_by: line.role.contains(Role::ENTRY).then_some(line.context),
+            has_returned: false,
             since: line.cycle,
             earlier_cycles: 0,
         }
@@ -92,7 +95,11 @@ impl Tile {
     #[inline(always)]
     pub(super) fn count(&mut self, line: &Line, shared: &mut Shared<'_>) -> Result<(), Fault> {
         let cycles = line.cycle.wrapping_sub(self.clock);
-        match cycles <= 1 && !line.role.intersects(Role::ENTRY | Role::RUN) {
+        match cycles <= 1
+            && !line
+                .role
+                .intersects(Role::ENTRY | Role::RUN | Role::INDIRECT)
+        {
             true => self.step(line, cycles == 0, shared),
             false => self.count_unusual(line, shared),
         }
@@ -140,7 +147,7 @@ impl Tile {
             .ok_or(Fault::TooManyCounters)
     }
 
-    /// Counts a line that skips time, enters a vertex or starts workers.
+    /// Counts a line that skips time, enters a vertex, starts workers or may return.
     #[inline(never)]
     fn count_unusual(&mut self, line: &Line, shared: &mut Shared<'_>) -> Result<(), Fault> {
         let cycles = if self.starts_split(line, &shared.steps) {
@@ -154,7 +161,12 @@ impl Tile {
             line.cycle.checked_sub(self.clock).ok_or(back)?
         };
         self.step(line, cycles == 0, shared)?;
+        if line.context == 0 && line.role.contains(Role::INDIRECT) {
+            let node = shared.steps.node(self.at[0]);
+            self.history.split.has_returned |= node.is_some_and(|node| node.caller.is_none());
+        }
         if line.role.contains(Role::RUN) {
+            self.history.split.has_returned = false;
             // The next line of a worker that has exited begins another run, whatever its address.
             let starts = shared
                 .steps
@@ -187,7 +199,13 @@ impl Tile {
                 && after_gap
                 && steps.sites.lock()[line.site].address == split.address;
         }
-        if goes_on(steps, at, line, line.cycle.checked_sub(self.clock)) {
+        let cycles = line.cycle.checked_sub(self.clock);
+        if goes_on(steps, at, line, cycles) {
+            return false;
+        }
+        // PopLibs also names a vertex's inner code and its worker functions `__runCodelet_..`.
+        let is_inside = split.entered_by == Some(0) && !split.has_returned && cycles.is_some();
+        if is_inside && (line.context != 0 || leads_to(steps, at, line)) {
             return false;
         }
         // Workers enter a vertex side by side, and only the first starts the split.
@@ -206,7 +224,7 @@ impl Tile {
                 Keep::EverySplit => true,
                 Keep::Split(kept) => kept == last.number || kept == next.number,
             };
-            self.end_split();
+            self.end_split(&shared.steps);
             if is_kept {
                 self.record(shared)?;
                 self.history.unrecorded = (next.number, line.cycle);
@@ -217,20 +235,41 @@ impl Tile {
     }
 
     pub(super) fn finish(mut self, shared: &mut Shared<'_>) -> Result<Vec<Record>, Fault> {
-        self.end_split();
+        self.end_split(&shared.steps);
         self.record(shared)?;
         Ok(self.history.records)
     }
 
-    fn end_split(&mut self) {
+    /// Whether the split under way has ended: its workers have exited, and its vertex has returned.
+    /// Workers' lines alone, with no entry, are an excerpt whose end cannot be told.
+    fn is_finished(&self, steps: &Steps<'_>) -> bool {
+        let split = &self.history.split;
+        let workers_are_idle = self.at[1..].iter().all(|&at| is_idle(steps, at));
+        let Some(last) = steps.node(self.at[0]) else {
+            return workers_are_idle || split.entered_by.is_none();
+        };
+        let is_at_end = last.role.contains(Role::EXIT)
+            || last.role.contains(Role::INDIRECT) && last.caller.is_none();
+        // The code that called the vertex may be traced too.
+        let is_in_caller =
+            split.has_returned && !last.issue(&steps.sites.lock()).parts().0.has_vertex_label();
+        workers_are_idle && (split.entered_by != Some(0) || is_at_end || is_in_caller)
+    }
+
+    fn end_split(&mut self, steps: &Steps<'_>) {
+        let unfinished = u64::from(!self.is_finished(steps));
         let History {
             split, vertices, ..
         } = &mut *self.history;
+        let cycles = split.cycles(self.clock);
         vertices.add(Vertex {
             label: split.label.clone(),
             first_split: split.number,
             runs: 1,
-            cycles: split.cycles(self.clock),
+            cycles,
+            shortest: cycles,
+            longest: cycles,
+            unfinished,
         });
     }
 
@@ -281,4 +320,18 @@ fn goes_on(steps: &Steps<'_>, at: StepId, line: &Line, cycles: Option<u64>) -> b
         Some(1) => loops_back || has_waited || still_waits,
         _ => false,
     }
+}
+
+/// Whether a vertex's own code came to a line by a jump, by a call or by running on.
+fn leads_to(steps: &Steps<'_>, at: StepId, line: &Line) -> bool {
+    let sites = steps.sites.lock();
+    steps.node(at).is_some_and(|node| {
+        let (issue, address) = (node.issue(&sites), sites[line.site].address);
+        let runs_on =
+            issue.is_followed_by(address) && !node.role.intersects(Role::INDIRECT | Role::EXIT);
+        runs_on
+            || node.role.contains(Role::JUMP)
+            || node.role.contains(Role::CONDITIONAL) && issue.operand() == Some(address)
+            || node.role.contains(Role::CALL) && issue.parts().0.has_vertex_label()
+    })
 }
