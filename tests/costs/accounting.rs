@@ -39,7 +39,13 @@ fn phase_of(name: &str) -> Option<Phase> {
 #[test]
 fn plain_and_serial_match_poplibs_in_all_four_views() {
     for name in ["plain", "serial"] {
-        let poplibs: Value = serde_json::from_str(&case(&format!("{name}.poplibs.json"))).unwrap();
+        let mut poplibs: Value =
+            serde_json::from_str(&case(&format!("{name}.poplibs.json"))).unwrap();
+        // Its planner gives `addInPlace` for one split, which its analyser takes for all three.
+        for mode in ["all-splits", "all-tiles all-splits"] {
+            let cycles = &mut poplibs[mode]["estimate"]["addInPlace"][0];
+            *cycles = (cycles.as_u64().unwrap() * 3).into();
+        }
         for (mode, options) in [
             ("default", view(Tiles::Slowest, Splits::One)),
             ("all-splits", view(Tiles::Slowest, Splits::All)),
@@ -126,7 +132,7 @@ fn a_phase_is_measured_over_the_same_splits_as_its_estimate() {
     let estimates = Estimates::parse(&case("quirks.estimates.txt")).unwrap();
     let comparison = compare(&profile, &estimates, &Options::new("fwd")).unwrap();
     assert_eq!(measured(&comparison, Phase::InputsCast)[0], 25);
-    assert_eq!(measured(&comparison, Phase::AddInPlace)[0], 50);
+    assert_eq!(measured(&comparison, Phase::AddInPlace)[0], 25);
 }
 
 #[test]
@@ -283,5 +289,41 @@ fn costs_past_64_bits_are_an_error() {
         );
         let result = compare(&profile, &estimates, &view(Tiles::All, Splits::One));
         assert!(matches!(result, Err(CostsError::Overflow)));
+    }
+}
+
+#[test]
+fn a_perfect_plan_with_poplibs_own_names_has_no_error() {
+    for splits in [Splits::One, Splits::All] {
+        let comparison = compare_case("poplibs_names", &view(Tiles::Slowest, splits));
+        assert_eq!(comparison.worst_error_percent(), Some(0.0));
+        assert!(comparison.unmatched_steps.is_empty());
+        let mut rows = comparison.cycles.phases.values();
+        assert!(rows.all(|row| row.difference.unwrap_or(0) == 0));
+    }
+}
+
+/// The names are those that `Convolution.cpp` and `ConvVertices.cpp` give.
+#[test]
+fn each_step_of_a_poplibs_convolution_has_its_phase() {
+    for (name, phase) in [
+        ("PreOuterProductCast", Phase::InputsCast),
+        ("CastSerialOut", Phase::OutputCast),
+        ("weightsRegroupBeforeSlice/Transpose", Phase::Rearrangement),
+        ("inputRearranged", Phase::Broadcast),
+        ("PreTranspose/Acts", Phase::Broadcast),
+        ("inputSerialSlice[0]", Phase::DynamicSlice),
+        ("weightsSerialLastSlice[0]", Phase::DynamicSlice),
+        ("serialUpdateLastSlice[0]", Phase::DynamicUpdate),
+        ("/serialInChanAccum[0]/Op/Add", Phase::AddInPlace),
+        ("tileLevelActsCopy", Phase::Broadcast),
+        ("transformPost0", Phase::Transform),
+        ("outputGather", Phase::Transform),
+    ] {
+        assert_eq!(
+            phase_of(&format!("fwd/Conv_3x3/{name}")),
+            Some(phase),
+            "{name}"
+        );
     }
 }

@@ -108,3 +108,41 @@ fn wrong_json_names_its_cause() {
         }
     }
 }
+
+fn refusal(command: &mut assert_cmd::Command) -> String {
+    String::from_utf8(command.assert().code(2).get_output().stderr.clone()).unwrap()
+}
+
+#[test]
+fn the_plan_and_the_profile_must_have_the_same_splits() {
+    let eight = "tests/costs/cases/eight_splits.estimates.txt";
+    for (profile, estimates, counts) in [
+        (
+            "samples/costs/profile.json",
+            eight,
+            "8 serial splits, but the profile ran 2",
+        ),
+        (
+            "samples/costs/profile.json",
+            ESTIMATES,
+            "1 serial splits, but the profile ran 2",
+        ),
+        (PROFILE, eight, "8 serial splits, but the profile ran 1"),
+    ] {
+        assert!(refusal(&mut cyclecast!("costs", profile, estimates)).contains(counts));
+    }
+}
+
+#[test]
+fn a_gate_needs_every_tile_of_the_plan() {
+    let wider = case("plain.estimates.txt").replacen("4 1", "5 1", 1);
+    let mut gate = cyclecast!("costs", PROFILE, "-", "--fail-above", "50");
+    assert!(refusal(gate.write_stdin(wider)).contains("5 tiles, but the profile lists only 4"));
+}
+
+#[test]
+fn a_misspelt_optional_key_is_an_error() {
+    let misspelt = case("serial.profile.json").replace("children", "childern");
+    let mut command = cyclecast!("costs", "-", "tests/costs/cases/serial.estimates.txt");
+    assert!(refusal(command.write_stdin(misspelt)).contains("did you mean `children`?"));
+}

@@ -1,8 +1,9 @@
 //! Sets planned and measured costs side by side.
 
 use super::{
-    CostsError, Estimates, Options, Phase, Profile, Splits, Tiles, estimates::Planned,
-    measure::Measured,
+    CostsError, Estimates, Options, Phase, Profile, Splits, Tiles,
+    estimates::Planned,
+    measure::{Measured, check_splits},
 };
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -18,6 +19,8 @@ pub struct Comparison {
     pub splits: Splits,
     /// The plan's tiles or, if it does not say, the most that a step used.
     pub tile_count: u64,
+    /// The most tiles that a step of the profile lists, busy or not.
+    pub profile_tiles: u64,
     /// The plan's serial splits.
     pub split_count: u64,
     /// Whether any step ran inside a loop over serial splits.
@@ -26,7 +29,7 @@ pub struct Comparison {
     pub synthetic: bool,
     /// Time.
     pub cycles: Breakdown,
-    /// Bytes. The measured total leaves out both casts and `addInPlace`, as PopLibs does.
+    /// Bytes. The measured total leaves out both casts, as PopLibs does.
     pub memory: Breakdown,
     /// The measured bytes of work lists, which no total includes.
     pub work_list_bytes: u64,
@@ -66,6 +69,10 @@ pub fn compare(
 ) -> Result<Comparison, CostsError> {
     let (tile_count, split_count) = estimates.splits();
     let measured = Measured::of(profile, options, split_count)?;
+    // A breakdown with no loop over splits stands for the whole run, however that was split.
+    if split_count > 1 || matches!(estimates, Estimates::Poplibs(_)) {
+        check_splits(profile, options, split_count)?;
+    }
     let tile_count = tile_count.unwrap_or(measured.tiles);
     let [cycles, bytes] = estimates.planned(options, tile_count)?;
     Ok(Comparison {
@@ -73,6 +80,7 @@ pub fn compare(
         tiles: options.tiles,
         splits: options.splits,
         tile_count,
+        profile_tiles: measured.listed_tiles,
         split_count,
         split_loop_found: measured.any_in_split,
         synthetic: profile.synthetic,

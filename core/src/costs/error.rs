@@ -35,11 +35,27 @@ pub enum CostsError {
         found: String,
     },
     /// A planner's output holds no plan.
-    #[error("this JSON has no `breakdown`; expected a plan from `cyclecast plan --json`")]
+    #[error("this JSON has no `breakdown`; expected a planner's result, with a plan that fits")]
     NoBreakdown,
     /// No step of the profile belongs to the pass.
     #[error("no step of the profile has `{0}` in its name; choose another pass")]
     NoSteps(String),
+    /// The plan is not the one that ran, or the profile is cut.
+    #[error("the plan has {planned} serial splits, but the profile ran {measured}")]
+    SplitCount {
+        /// Those of the plan.
+        planned: u64,
+        /// How often the profile ran its computing step.
+        measured: u64,
+    },
+    /// A key of a profile is nearly one that it reads, and would otherwise be passed over.
+    #[error("the key `{found}` is not known: did you mean `{known}`?")]
+    Misspelt {
+        /// The key in the file.
+        found: String,
+        /// The one that it is close to.
+        known: &'static str,
+    },
     /// A sum or product of costs does not fit.
     #[error("the costs add up to more than 64 bits hold")]
     Overflow,

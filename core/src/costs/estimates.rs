@@ -50,7 +50,7 @@ pub(super) struct Planned {
 }
 
 impl Estimates {
-    /// Reads PopLibs' estimates file, or the JSON of `cyclecast plan --json`.
+    /// Reads PopLibs' estimates file, or a plan as JSON.
     pub fn parse(text: &str) -> Result<Self, CostsError> {
         #[derive(Deserialize)]
         struct Plan {

@@ -6,6 +6,7 @@ use super::{
     phase::Lifetime,
     profile::{Program, ProgramKind, TileCycles, Variable},
 };
+use itertools::Itertools;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -64,6 +65,43 @@ pub fn steps<'a>(profile: &'a Profile, options: &Options) -> Result<Vec<Step<'a>
         })
     };
     profile.steps.iter().map(step).collect()
+}
+
+/// Checks that a profile ran as many serial splits as were planned.
+///
+/// Each split runs the computing step once. PopLibs puts a shorter last split after the loop, where
+/// it may be another program of the same name.
+pub(super) fn check_splits(
+    profile: &Profile,
+    options: &Options,
+    planned: u64,
+) -> Result<(), CostsError> {
+    let runs = profile.steps.iter().map(|&(index, _)| index).counts();
+    let ran = runs
+        .iter()
+        .map(|(&index, &count)| (&profile.programs[index], count as u64));
+    let counted = ran
+        .filter_map(|(program, count)| Some((program, phase_of(program, options)?, count)))
+        .collect_vec();
+    let typical = counted.iter().max_by_key(|&&(program, phase, count)| {
+        (
+            program.in_split,
+            phase == Phase::Compute,
+            count,
+            &program.name,
+        )
+    });
+    let Some(&(typical, _, measured)) = typical else {
+        return Ok(());
+    };
+    let namesakes = counted
+        .iter()
+        .filter(|(program, ..)| program.name == typical.name);
+    let with_namesakes: u64 = namesakes.map(|&(.., count)| count).sum();
+    match [measured, with_namesakes].contains(&planned) {
+        true => Ok(()),
+        false => Err(CostsError::SplitCount { planned, measured }),
+    }
 }
 
 fn phase_of(program: &Program, options: &Options) -> Option<Phase> {
@@ -155,6 +193,8 @@ pub(super) struct Measured {
     pub total_cycles: u64,
     /// The most tiles that any step used.
     pub tiles: u64,
+    /// The most tiles that any step lists, busy or not.
+    pub listed_tiles: u64,
     pub any_in_split: bool,
     pub unmatched: BTreeSet<String>,
 }
@@ -192,6 +232,7 @@ impl Measured {
                     measured.add_bytes(charge, bytes / sharers, program.in_split)?;
                 }
                 measured.tiles = measured.tiles.max(cycles.tiles);
+                measured.listed_tiles = measured.listed_tiles.max(cycles.listed);
             }
         }
         match measured.cycles.is_empty() {

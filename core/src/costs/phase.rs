@@ -60,14 +60,16 @@ impl Phase {
     pub(super) fn covers_all_splits(self) -> bool {
         matches!(
             self,
-            Self::Broadcast | Self::Rearrangement | Self::AddInPlace | Self::OutputCast
+            Self::Broadcast | Self::Rearrangement | Self::OutputCast
         )
     }
 
     pub(super) fn lifetime(self) -> Lifetime {
         match self {
-            Self::Broadcast | Self::Rearrangement | Self::TileLevelTransform => Lifetime::Lasting,
-            Self::InputsCast | Self::AddInPlace | Self::OutputCast => Lifetime::Omitted,
+            Self::Broadcast | Self::Rearrangement | Self::TileLevelTransform | Self::AddInPlace => {
+                Lifetime::Lasting
+            }
+            Self::InputsCast | Self::OutputCast => Lifetime::Omitted,
             _ => Lifetime::Temporary,
         }
     }

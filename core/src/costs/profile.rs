@@ -1,9 +1,10 @@
 //! The measured side: programs, and the steps in which they ran.
 
 use super::CostsError;
-use crate::version::Version;
+use crate::{suggest::plain, version::Version};
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
+use std::collections::BTreeMap;
 
 /// A run's programs and steps, read from the JSON that `export_profile.py` writes.
 #[derive(Clone, Debug)]
@@ -23,6 +24,25 @@ struct File {
     synthetic: bool,
     programs: Vec<Program>,
     steps: Vec<FileStep>,
+}
+
+/// The keys that are not read. A profile may have more than is needed here.
+#[derive(Clone, Debug, Default, Deserialize)]
+struct OtherKeys(BTreeMap<String, IgnoredAny>);
+
+impl OtherKeys {
+    /// Refuses a key that is one slip away from an optional one, which would then seem absent.
+    fn check(&self, optional: &[&'static str]) -> Result<(), CostsError> {
+        for (found, &known) in itertools::iproduct!(self.0.keys(), optional) {
+            if strsim::osa_distance(&plain(found), &plain(known)) <= 1 {
+                return Err(CostsError::Misspelt {
+                    found: found.clone(),
+                    known,
+                });
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Deserialize)]
@@ -45,6 +65,8 @@ pub(super) struct Program {
     pub vars: Vec<Variable>,
     #[serde(skip)]
     pub in_split: bool,
+    #[serde(flatten)]
+    other_keys: OtherKeys,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -74,7 +96,6 @@ impl From<String> for ProgramKind {
 pub(super) struct Variable {
     pub name: String,
     pub bytes: u64,
-    // Unknown fields are ignored, so another spelling would silently read as false.
     #[serde(
         default,
         alias = "always_live",
@@ -82,6 +103,8 @@ pub(super) struct Variable {
         alias = "AlwaysLive"
     )]
     pub always_live: bool,
+    #[serde(flatten)]
+    other_keys: OtherKeys,
 }
 
 /// All that is kept of a step's cycles on each tile.
@@ -92,6 +115,8 @@ pub(super) struct TileCycles {
     pub sum: u128,
     /// The tiles that took any cycles or, if none did, all of them. Never 0.
     pub tiles: u64,
+    /// How many tiles are listed.
+    pub listed: u64,
 }
 
 impl From<Vec<u64>> for TileCycles {
@@ -101,6 +126,7 @@ impl From<Vec<u64>> for TileCycles {
             slowest: cycles.iter().copied().max().unwrap_or(0),
             sum: cycles.iter().copied().map(u128::from).sum(),
             tiles: if busy > 0 { busy } else { cycles.len().max(1) } as u64,
+            listed: cycles.len() as u64,
         }
     }
 }
@@ -112,6 +138,12 @@ impl Profile {
             return Err(CostsError::NotExported);
         }
         let mut file: File = serde_json::from_str(text)?;
+        for program in &file.programs {
+            program.other_keys.check(&["name", "children", "vars"])?;
+            for variable in &program.vars {
+                variable.other_keys.check(&["alwaysLive"])?;
+            }
+        }
         let misspelt =
             |program: &&Program| program.kind == ProgramKind::Other && !program.vars.is_empty();
         if let Some(program) = file.programs.iter().find(misspelt) {

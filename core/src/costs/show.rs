@@ -78,7 +78,7 @@ impl Comparison {
         let remarks = [
             (
                 true,
-                "The memory total is broadcast, rearrangement and tileLevelTransform, plus the largest\nother phase apart from the casts and addInPlace.",
+                "The memory total is broadcast, rearrangement, tileLevelTransform and addInPlace, plus the\nlargest other phase apart from the casts.",
             ),
             (
                 true,
