@@ -1,7 +1,8 @@
 //! Fits a model's costs to measurements, and gives the change as a diff.
 //!
 //! The fit is non-negative, on relative error, and resists outliers. Costs that the measurements do
-//! not determine keep their values.
+//! not determine keep their values. There is a diff only if the [`Verdict`] is that it improves the
+//! model.
 //!
 //! ```
 //! use cyclecast::{calibrate::{Measurements, Options, calibrate}, interpret::Arguments, model};
@@ -37,6 +38,7 @@ mod run;
 mod show;
 mod source;
 mod summary;
+mod verdict;
 
 pub use error::Error;
 pub use measurements::Measurements;
@@ -45,3 +47,4 @@ pub use results::{
 };
 pub use run::{Fixed, Options, calibrate};
 pub use source::Sources;
+pub use verdict::Verdict;

@@ -62,6 +62,17 @@ impl Patched {
         Ok(patched)
     }
 
+    /// Gives a cost its old value again.
+    pub fn revert(&mut self, id: usize) {
+        self.new[id] = Rewrite::Number(self.costs.unknowns[id].old);
+    }
+
+    /// How many costs change.
+    pub fn changed(&self) -> usize {
+        let pairs = self.values().into_iter().zip(self.costs.old());
+        pairs.filter(|(new, old)| new != old).count()
+    }
+
     fn values(&self) -> Vec<f64> {
         self.new.iter().map(|new| new.value()).collect()
     }

@@ -1,6 +1,6 @@
 //! What a calibration found.
 
-use super::patched::Patched;
+use super::{Verdict, patched::Patched};
 use crate::interpret::{Arguments, InterpretError};
 use serde::{Serialize, Serializer};
 
@@ -9,6 +9,8 @@ use serde::{Serialize, Serializer};
 pub struct Calibration {
     /// The model's name.
     pub model: &'static str,
+    /// Whether there is a diff, and if not, why. With no diff, every cost keeps its old value.
+    pub verdict: Verdict,
     /// What became of the rows.
     pub rows: RowCounts,
     /// Each number that the model's sites are made of, in the order of the sites.
@@ -29,9 +31,11 @@ pub struct Calibration {
     pub next: Vec<Suggestion>,
     /// The changes as a unified diff, for `git apply` or `patch -p1`. It is empty if there are none.
     pub diff: String,
+    /// The columns or keys of the measurements that name nothing in the model.
+    pub ignored_columns: Vec<String>,
     /// The files that could not be read, or that have changed since the model was compiled.
     pub missing_sources: Vec<&'static str>,
-    /// The names of the changed costs that the diff lacks for that reason.
+    /// The names of the costs that stay as they are for that reason.
     pub not_in_diff: Vec<String>,
     #[serde(skip)]
     pub(super) patched: Patched,
@@ -81,6 +85,9 @@ pub struct Cost {
     pub fitted: Option<f64>,
     /// Its standard error, if there are rows to spare.
     pub uncertainty: Option<f64>,
+    /// Whether the fit is held at 0 because the rows ask for less. The model then counts something
+    /// that does not happen, or misses an overlap.
+    pub wants_negative: bool,
     /// What the rows say of it.
     pub status: Status,
 }
@@ -94,7 +101,8 @@ pub enum Status {
     /// It was held fixed: on request, as the 0 of an arm that costs nothing, or because another
     /// constant term of its site takes the change.
     Held,
-    /// They determine only the sum of its [`Group`], so it stays.
+    /// They determine only the sum of its [`Group`]. If that is off and no arguments would tell
+    /// the group apart, as few of its costs as can take the change. Otherwise it stays.
     Grouped,
     /// They are too noisy to show that it is wrong, or what it is, so it stays.
     Unclear,

@@ -1,7 +1,7 @@
 //! The steps of a calibration, in order.
 
 use super::{
-    Calibration, Cost, Error, Group, Measurements, RowCounts, Shown, Sources, Suggestion,
+    Calibration, Cost, Error, Group, Measurements, RowCounts, Shown, Sources, Suggestion, Verdict,
     advice::advise,
     costs::{Costs, Counter},
     fit::Solution,
@@ -9,6 +9,7 @@ use super::{
     rows::Rows,
     source,
     summary::Score,
+    verdict::Evidence,
 };
 use itertools::Itertools;
 
@@ -61,16 +62,43 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
     let costs = Costs::of(model, sources)?;
     let held = held(&costs, &options.fixed)?;
     let rows = Rows::count(measurements, 0..measurements.len(), Counter::new(&costs))?;
-    let solution = Solution::find(&rows.design, &costs.unknowns, &held);
+    let mut solution = Solution::find(&rows.design, &costs.unknowns, &held);
     let advice = advise(&costs, measurements, &rows.usable, &solution);
-    let patched = Patched::new(costs, &solution, measurements, &rows)?;
-    let (diff, left) = source::diff(model, sources, &patched.edits()?);
-    let score = Score {
+    let has_open_group = solution.settle_groups(&costs.unknowns, &advice.within_reach);
+    let mut patched = Patched::new(costs, &solution, measurements, &rows)?;
+    // A value that is too large for its type matters only if the diff is to be offered.
+    let written = patched
+        .edits()
+        .map(|edits| source::diff(model, sources, &edits));
+    let left = written.as_ref().map_or(&[][..], |(_, left)| left);
+    let not_in_diff = patched
+        .costs
+        .unknowns
+        .iter()
+        .positions(|it| left.contains(&it.extent))
+        .collect_vec();
+    not_in_diff.iter().for_each(|&id| patched.revert(id));
+    let mut score = Score {
         before: rows.design.values(&patched.costs.old()),
         after: patched.predictions(measurements, &rows)?,
         unrounded: rows.design.values(&solution.fit.costs),
         measurements,
         rows: &rows,
+    };
+    let evidence = Evidence {
+        score: &score,
+        solution: &solution,
+        costs: &patched.costs,
+        changed: patched.changed(),
+        has_open_group,
+    };
+    let verdict = evidence.verdict();
+    let diff = if verdict == Verdict::Improves {
+        written?.0
+    } else {
+        (0..patched.new.len()).for_each(|id| patched.revert(id));
+        score.after.clone_from(&score.before);
+        String::new()
     };
 
     let [before, after, unrounded] = score.accuracies(&solution);
@@ -85,9 +113,9 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
         costs: names(ids),
     });
     let files = source::family(model).into_iter().map(|model| model.file);
-    let not_in_diff = unknowns.iter().positions(|it| left.contains(&it.extent));
     Ok(Calibration {
         model: model.name,
+        verdict,
         rows: RowCounts {
             fitted: solution.fitted_rows.len(),
             outliers: solution.outliers,
@@ -106,11 +134,12 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
             .collect(),
         next: next.collect(),
         diff,
+        ignored_columns: measurements.ignored.iter().cloned().collect(),
         missing_sources: files
             .unique()
             .filter(|&file| sources.get(source::File::Model(file)).is_none())
             .collect(),
-        not_in_diff: names(not_in_diff.collect()),
+        not_in_diff: names(not_in_diff),
         points: score.points(),
         patched,
     })

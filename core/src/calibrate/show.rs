@@ -41,7 +41,13 @@ fn listed(names: impl ExactSizeIterator<Item: fmt::Display>, separator: &str) ->
 impl Cost {
     fn remark(&self) -> String {
         let status = match self.status {
+            _ if self.wants_negative => {
+                Some("the fit is held at 0: the rows ask for a negative cost")
+            }
             Status::Fitted => None,
+            Status::Grouped if self.new != self.old as f64 => {
+                Some("takes the change of its group's sum")
+            }
             Status::Held => Some("held fixed"),
             Status::Grouped => Some("kept: in a group"),
             Status::Unclear => Some("kept: lost in the noise"),
@@ -84,7 +90,7 @@ impl Group {
     fn show(&self, report: Report) -> Report {
         let names = listed(self.costs.iter().map(|name| format!("`{name}`")), ", ");
         let mut table = Table::new(["sum", "old", "fitted", "±"]).titled(format!(
-            "The rows cannot tell {names} apart, so the diff leaves them"
+            "The rows cannot tell {names} apart, and give only this"
         ));
         for sum in &self.sums {
             table.push([
@@ -96,8 +102,8 @@ impl Group {
         }
         let spare = self.costs.len() - self.sums.len();
         report.table(table).note(match self.separable {
-            true => format!("Measure the arguments below, or hold {spare} of them fixed (--fix NAME)."),
-            false => format!("No arguments were found that would. Hold {spare} of them fixed (--fix NAME) to fit the rest."),
+            true => format!("Measure the arguments below, or hold {spare} of them fixed."),
+            false => format!("No arguments were found that would. To choose which of them changes, hold {spare} of them fixed."),
         })
     }
 }
@@ -106,25 +112,20 @@ impl Calibration {
     /// Everything but the diff.
     pub fn report(&self) -> Report {
         let rows = self.rows;
-        let title = format!(
-            "{}: fitted to {} rows ({} of them outliers), tested on {} others",
-            self.model, rows.fitted, rows.outliers, rows.held_out
-        );
-        let mut report = Report::new(title).table(self.costs_table());
-        let open = self
-            .costs
-            .iter()
-            .filter(|cost| {
-                matches!(
-                    cost.status,
-                    Status::Fitted | Status::Grouped | Status::Unclear
-                )
-            })
-            .count();
-        if rows.fitted <= open {
+        let mut report = Report::new(format!("{}: {}", self.model, self.verdict))
+            .note(format!(
+                "Fitted to {} rows ({} of them outliers), and tested on {} others. {} were skipped.",
+                rows.fitted, rows.outliers, rows.held_out, rows.skipped
+            ))
+            .table(self.costs_table());
+        if !self.ignored_columns.is_empty() {
+            let names = self
+                .ignored_columns
+                .iter()
+                .map(|name| format!("`{}`", name.escape_debug()))
+                .join(", ");
             report = report.note(format!(
-                "There are too few rows to check the fit: {} for {open} costs.",
-                rows.fitted
+                "These columns name nothing in the model, and were ignored: {names}."
             ));
         }
         let (agreeing, differing): (Vec<_>, Vec<_>) =

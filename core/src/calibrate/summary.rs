@@ -26,12 +26,12 @@ impl Score<'_> {
 
     /// Before, after and unrounded.
     pub fn accuracies(&self, solution: &Solution) -> [Accuracy; 3] {
-        let tested = match solution.test_rows.is_empty() {
-            true => &solution.fitted_rows,
-            false => &solution.test_rows,
-        };
         [&self.before, &self.after, &self.unrounded]
-            .map(|predicted| Accuracy::of(tested.iter().map(|&row| self.percent(predicted, row))))
+            .map(|predicted| self.accuracy(predicted, solution.tested_rows().iter().copied()))
+    }
+
+    pub fn accuracy(&self, predicted: &[f64], rows: impl Iterator<Item = usize>) -> Accuracy {
+        Accuracy::of(rows.map(|row| self.percent(predicted, row)))
     }
 
     pub fn worst(&self, count: usize) -> Vec<Miss> {
@@ -102,6 +102,7 @@ impl Cost {
                     new: patched.new[id].value(),
                     fitted: is_estimated.then_some(solution.fit.costs[id]),
                     uncertainty: solution.uncertainty(id).filter(|_| is_estimated),
+                    wants_negative: solution.wants_negative(id),
                     status,
                 }
             });

@@ -1,5 +1,6 @@
 //! Finds the costs that explain the rows, and says which of them the rows determine.
 
+mod groups;
 mod quadratic;
 mod robust;
 mod rounding;
@@ -82,6 +83,32 @@ impl Solution {
             fit,
         }
         .finish()
+    }
+
+    /// The rows that were kept out of the fit, or all if none were.
+    pub fn tested_rows(&self) -> &[usize] {
+        match self.test_rows.is_empty() {
+            true => &self.fitted_rows,
+            false => &self.test_rows,
+        }
+    }
+
+    /// How many rows it takes to fit so many and to test on so many.
+    pub fn rows_for(fitted: usize, tested: usize) -> usize {
+        (fitted * TEST_SHARE)
+            .div_ceil(TEST_SHARE - 1)
+            .max(tested * TEST_SHARE)
+    }
+
+    /// Whether the fit would take a cost below 0, by more than rounding, if it were allowed to.
+    pub fn wants_negative(&self, id: usize) -> bool {
+        let Structure {
+            basis, variances, ..
+        } = &self.structure;
+        let at = basis.iter().position(|&own| own == id);
+        let mut members = self.structure.sum(id).into_iter();
+        members.all(|(member, _)| self.fit.costs[member] == 0.0)
+            && at.is_some_and(|at| self.quadratic.slope[id] * variances[at] > 0.01)
     }
 
     /// The standard error of one of the basis, or of its group's sum.

@@ -67,6 +67,12 @@ impl Quadratic {
         )
     }
 
+    /// Its value at some costs.
+    pub fn at(&self, costs: &[f64]) -> f64 {
+        let step = self.step_to(costs);
+        self.slope.dot(&step) + step.dot(&(&self.gram * &step)) / 2.0
+    }
+
     /// Moves the free costs to the least value, by Lawson and Hanson's active sets.
     pub fn minimise(&self, costs: &mut [f64], free: &[bool]) {
         let movable = (0..costs.len())

@@ -34,6 +34,12 @@ impl Fit {
         )
     }
 
+    /// The loss of some predictions, each with its measurement, at this fit's noise.
+    pub fn loss_of_pairs(&self, pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+        let residuals = pairs.map(|(predicted, measured)| (predicted / measured).max(1e-9).ln());
+        loss(&residuals.collect_vec(), self.noise)
+    }
+
     pub fn is_outlier(&self, residual: f64) -> bool {
         residual.abs() > (OUTLIER.0 * self.noise).max(OUTLIER.1)
     }

@@ -66,7 +66,7 @@ impl Solution {
 }
 
 /// The nearest whole number, or for a factor the simplest fraction that is within its error.
-fn nearest(unknown: &Unknown, value: f64, error: f64) -> Rewrite {
+pub(super) fn nearest(unknown: &Unknown, value: f64, error: f64) -> Rewrite {
     let above = |below: u64| (value * below as f64).round() as u64;
     match unknown.role {
         Role::Term | Role::Part => Rewrite::Number(above(1)),

@@ -6,6 +6,7 @@ mod trace;
 use super::Error;
 use crate::{Model, Value, description::LevelId, interpret::Arguments};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// Rows of arguments, each with a measurement. See the [module](super) for an example.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Measurements {
     places: Vec<(u32, u32)>,
     origins: Vec<String>,
     pub(super) portions: FxHashMap<usize, Portion>,
+    /// The columns and keys that name nothing in the model.
+    pub(super) ignored: BTreeSet<String>,
 }
 
 /// What a row measures, if that is not the whole model.
@@ -64,6 +67,7 @@ impl Measurements {
             places: Vec::new(),
             origins: Vec::new(),
             portions: FxHashMap::default(),
+            ignored: BTreeSet::new(),
         }
     }
 

@@ -148,6 +148,11 @@ impl Measurements {
         let columns = self
             .columns(sheet.header())
             .map_err(|problem| (0, problem))?;
+        let names = sheet.header().iter().enumerate();
+        let unread = names.filter(|&(at, name)| {
+            !name.is_empty() && columns.iter().all(|&(column, _)| column != at)
+        });
+        self.ignored.extend(unread.map(|(_, name)| name.clone()));
         let mut arguments = self.defaults.clone();
         sheet.read(|row| {
             let mut measured = f64::NAN;
@@ -184,6 +189,10 @@ impl Measurements {
             });
             added.map_err(|problem| (line, problem))?;
         }
+        let unread = meanings
+            .into_iter()
+            .filter(|(name, meaning)| meaning.is_none() && name != "args");
+        self.ignored.extend(unread.map(|(name, _)| name));
         Ok(())
     }
 
