@@ -1,6 +1,7 @@
 //! What the process has read and written, so that no file or stream serves two ends.
 
 use anyhow::{Result, bail, ensure};
+use same_file::Handle;
 use std::{
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
@@ -31,7 +32,8 @@ pub fn input(path: &Path) {
 /// Notes a file, by its absolute path, that is about to be replaced.
 pub fn output(path: &Path) -> Result<()> {
     let (mut claims, path) = (claims(), path.to_owned());
-    if claims.inputs.contains(&path) {
+    let is_redirected = || Some(Handle::stdin().ok()? == Handle::from_path(&path).ok()?);
+    if claims.inputs.contains(&path) || claims.standard_input && is_redirected() == Some(true) {
         bail!(
             "{} is an input, and will not be overwritten",
             path.display()
@@ -44,6 +46,11 @@ pub fn output(path: &Path) -> Result<()> {
     );
     claims.outputs.push(path);
     Ok(())
+}
+
+/// Lets a file be written again.
+pub fn release_output(path: &Path) {
+    claims().outputs.retain(|claimed| claimed != path);
 }
 
 pub fn standard_input() -> Result<()> {

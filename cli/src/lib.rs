@@ -19,9 +19,9 @@ mod output;
 mod traces;
 mod unique_keys;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use cyclecast::{Model, estimators, explain::Catalogue, plan::planners};
-use std::{io, process::ExitCode};
+use std::process::ExitCode;
 
 /// Cycle estimators, planners and trace analysis for accelerator kernels.
 #[derive(Parser)]
@@ -40,21 +40,17 @@ pub fn run(models: &[&'static Model]) -> ExitCode {
             .chain(planners::ALL)
             .copied(),
     );
-    match Cli::parse().command.run(&catalogue) {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match cli.command.run(&catalogue) {
         Ok(commands::Outcome::Success) => ExitCode::SUCCESS,
         Ok(commands::Outcome::Finding) => ExitCode::from(1),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
+            if let Some((_, command)) = matches.subcommand() {
+                output::Page::outdate(command, &format!("{error:#}"));
+            }
             ExitCode::from(2)
         }
     }
-}
-
-/// The reader of our output left, as `head` does. That is no fault.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

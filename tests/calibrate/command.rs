@@ -55,7 +55,7 @@ fn the_printed_report_applies_as_a_patch() {
         &fs::read_to_string(root().join(SOURCE)).unwrap(),
         &text,
     );
-    assert!(patched.contains("[26, 12]") && patched.contains("cost!(34, \"entry\")"));
+    assert!(patched.contains("[26, 12]") && patched.contains("cost!(41, \"entry\")"));
 }
 
 #[test]

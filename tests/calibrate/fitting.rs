@@ -2,7 +2,7 @@
 
 use crate::{cost, disturbance, fit, measure, new_values, numbers, options};
 use cyclecast::{
-    calibrate::{Error, Status, calibrate},
+    calibrate::{Error, Status, Verdict, calibrate},
     model,
 };
 use fastrand::Rng;
@@ -118,6 +118,15 @@ fn no_cost_goes_below_zero() {
         &[],
     );
     assert_eq!(cost(&calibration, "entry").fitted, Some(0.0));
+    assert!(
+        cost(&calibration, "entry").wants_negative && !cost(&calibration, "body").wants_negative
+    );
+    assert!(
+        calibration
+            .report()
+            .to_string()
+            .contains("ask for a negative cost")
+    );
 }
 
 #[test]
@@ -175,12 +184,12 @@ fn a_side_that_is_never_the_dearest_gets_no_value() {
 }
 
 #[test]
-fn costs_that_cannot_be_told_apart_stay_until_one_is_held() {
+fn one_of_the_costs_that_cannot_be_told_apart_takes_the_change() {
     let measurements = measure(twins::MODEL, (40, 1..=50), |[n, m]| {
         (18 + 6 * (40 + 5 * n + 4 * m)) as f64
     });
     let calibration = fit(&measurements, &[]);
-    assert_eq!(new_values(&calibration), [18.0, 34.0, 5.0, 4.0]);
+    assert_eq!(new_values(&calibration), [18.0, 40.0, 5.0, 4.0]);
     let [group] = &calibration.groups[..] else {
         panic!("{}", calibration.report())
     };
@@ -193,6 +202,34 @@ fn costs_that_cannot_be_told_apart_stay_until_one_is_held() {
     assert_eq!(
         new_values(&fit(&measurements, &["Entry=39"])),
         [24.0, 39.0, 5.0, 4.0]
+    );
+}
+
+#[test]
+fn a_group_reaches_any_sum_and_stays_if_its_sum_is_right() {
+    for sum in [0, 5, 17, 78, 222, 223, 4001] {
+        let truth = |[n, m]: [u64; 2]| (sum + 6 * (5 * n + 4 * m)) as f64;
+        let new = new_values(&fit(&measure(twins::MODEL, (40, 1..=50), truth), &[]));
+        assert_eq!(
+            [new[0] + 6.0 * new[1], new[2], new[3]],
+            [sum as f64, 5.0, 4.0]
+        );
+        assert!(sum != 222 || new[..2] == [18.0, 34.0]);
+    }
+}
+
+#[test]
+fn noise_around_a_right_model_changes_nothing() {
+    let verdicts = (0..40).map(|seed| {
+        let mut random = Rng::with_seed(seed);
+        let right = |[n, m]: [u64; 2]| twins(n, m) as f64 * disturbance(&mut random, 0.03);
+        fit(&measure(twins::MODEL, (60, 1..=50), right), &[]).verdict
+    });
+    assert!(
+        verdicts
+            .filter(|&verdict| verdict == Verdict::Agrees)
+            .count()
+            >= 37
     );
 }
 

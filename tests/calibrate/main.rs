@@ -8,6 +8,7 @@ mod patching;
 mod properties;
 mod reading;
 mod traces;
+mod verdicts;
 
 use cyclecast::{
     Model,

@@ -60,10 +60,21 @@ pub fn applied(path: &str, text: &str, diff: &str) -> String {
     fs::read_to_string(file).unwrap()
 }
 
-fn diff_with(source: Option<&str>) -> String {
+/// Twice the old model, which factors in its body alone can give.
+fn doubled() -> Measurements {
+    let mut random = Rng::with_seed(1);
+    let mut measurements = Measurements::new(Arguments::new(before::kernel::MODEL));
+    for (arguments, _) in (0..300).map(|_| draw(&mut random)) {
+        let cycles = 2 * arguments.evaluate().unwrap();
+        measurements.push(&arguments, cycles as f64).unwrap();
+    }
+    measurements
+}
+
+fn diff_with(measurements: &Measurements, source: Option<&str>) -> String {
     let sources = Sources::load(before::kernel::MODEL, |_| source.map(str::to_owned));
     calibrate(
-        &measurements(),
+        measurements,
         &Options {
             sources,
             ..Options::default()
@@ -92,17 +103,21 @@ fn every_kind_of_site_becomes_what_was_planted() {
 fn a_source_file_keeps_its_line_ends() {
     let saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
     assert_eq!(
-        applied(PATH, &saved(BEFORE), &diff_with(Some(&saved(BEFORE)))),
+        applied(
+            PATH,
+            &saved(BEFORE),
+            &diff_with(&measurements(), Some(&saved(BEFORE)))
+        ),
         saved(AFTER)
     );
 }
 
 #[test]
 fn without_its_file_only_the_body_changes() {
-    let diff = diff_with(None);
+    let diff = diff_with(&doubled(), None);
     assert_eq!(
         diff,
-        diff_with(Some(AFTER)),
+        diff_with(&doubled(), Some(AFTER)),
         "a file that has changed is not used"
     );
     let patched = applied(PATH, BEFORE, &diff);

@@ -1,6 +1,6 @@
 //! Files as people and spreadsheets save them.
 
-use crate::{fit, new_values};
+use crate::fit;
 use cyclecast::{DataType, calibrate::Measurements, interpret::Arguments, model};
 
 #[model]
@@ -29,11 +29,9 @@ fn each_form_gives_the_same_costs() {
         "\"input\", \"row_count\", \"Cycles (mean)\",\n half , 10, 70,\nhalf,\"1,000\",\"3,040\",\nfloat,10,90,\n",
         "{\"input\":\"half\",\"row_count\":10,\"cycles\":70,\"dur\\u00e9e\":1}\r\n\r\n{\"args\":{\"input\":\"Half\",\"row_count\":1000.0},\"Cycles\":3040.0}\n{\"input\":\"float\",\"row_count\":\"10\",\"measured\":90}",
     ] {
-        assert_eq!(
-            new_values(&fit(&read(text).unwrap(), &[])),
-            [40.0, 3.0, 5.0],
-            "{text}"
-        );
+        let costs = fit(&read(text).unwrap(), &[]).costs;
+        let fitted = costs.iter().map(|cost| cost.fitted.unwrap().round());
+        assert!(fitted.eq([40.0, 3.0, 5.0]), "{text}");
     }
 }
 
@@ -83,4 +81,10 @@ fn a_bad_file_gets_its_place_and_cause() {
         let error = read(text).unwrap_err();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_column_that_names_nothing_is_listed() {
+    let measurements = read("input,row_count,cycles,workrs\nhalf,1,2,4").unwrap();
+    assert_eq!(fit(&measurements, &[]).ignored_columns, ["workrs"]);
 }

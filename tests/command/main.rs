@@ -3,9 +3,11 @@
 // These tests start commands through a shell.
 #![cfg(unix)]
 
+mod gates;
 mod habits;
 mod limits;
 mod manual;
+mod outputs;
 mod pages;
 
 use std::{

@@ -14,6 +14,7 @@ use cyclecast::{
     calibrate::{Calibration, Fixed, Measurements, Options, Skipped, Sources, calibrate},
     explain::Catalogue,
     interpret::Arguments,
+    trace::{Splits, Vertex},
 };
 use std::path::{Path, PathBuf};
 
@@ -62,7 +63,10 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     };
     let calibration = calibrate(&args.measurements(model)?, &options)?;
     show(&args, &calibration)?;
-    Ok(Outcome::Success)
+    Ok(match calibration.verdict.is_success() {
+        true => Outcome::Success,
+        false => Outcome::Finding,
+    })
 }
 
 /// A file, and the values that follow it.
@@ -104,10 +108,33 @@ impl Args {
             let source = Source::repeatable(file)?;
             match traces::other_text(&source)? {
                 Some(text) => measurements.read(&source.name(), &text)?,
-                None => measurements.push_trace(&source.name(), &self.run.profile(&source)?)?,
+                None => self.read_trace(&source, &mut measurements)?,
             }
         }
         Ok(measurements)
+    }
+
+    /// Adds the split that was named, or else every split of the trace's one vertex.
+    fn read_trace(&self, source: &Source, measurements: &mut Measurements) -> Result<()> {
+        let is_chosen = self.run.split.is_some();
+        let mut first = None::<Vertex>;
+        self.run.for_each_split(source, |profile| {
+            // With one tile named, only its own vertices matter.
+            let ran = if self.run.tile.is_some() { &profile.vertices[..] } else { &profile.trace_vertices };
+            for vertex in ran.iter().filter(|_| !is_chosen) {
+                let first = first.get_or_insert_with(|| vertex.clone());
+                ensure!(
+                    first.label == vertex.label,
+                    "{} ran {first} and {vertex}, and a model describes one vertex: choose with --split",
+                    source.name()
+                );
+            }
+            let name = match profile.view.splits {
+                Splits::One(split) if profile.split_count > 1 => format!("{}, split {split}", source.name()),
+                _ => source.name(),
+            };
+            Ok(measurements.push_trace(&name, &profile)?)
+        })
     }
 }
 
@@ -126,21 +153,28 @@ fn sources(args: &Args, model: &'static Model) -> Result<Sources> {
 }
 
 fn show(args: &Args, calibration: &Calibration) -> Result<()> {
-    output::write_text(args.svg.as_deref(), || Ok(calibration.plot().svg()?))?;
-    output::write_text(args.diff.as_deref(), || Ok(calibration.diff.clone()))?;
-    let whole = || {
-        let diff = calibration.diff.strip_suffix('\n');
-        calibration
-            .report()
-            .note(diff.unwrap_or("Nothing changes."))
+    output::write_text(args.svg.as_deref(), output::Kind::Svg, || {
+        Ok(calibration.plot().svg()?)
+    })?;
+    match args.diff.as_deref() {
+        // An earlier run's diff must not be applied as this one's.
+        Some(path) if !calibration.verdict.is_success() && !input::is_standard(path) => {
+            output::replace_stale(path, output::Kind::Diff, "")?;
+        }
+        path => output::write_text(path, output::Kind::Diff, || Ok(calibration.diff.clone()))?,
+    }
+    let whole = || match calibration.diff.strip_suffix('\n') {
+        Some(diff) => calibration.report().note(diff),
+        None => calibration.report(),
     };
     args.page.write(whole)?;
-    // The report, which lists them, is not printed then.
-    if args.diff.as_deref().is_some_and(input::is_standard)
-        && let Some(Skipped { place, reason }) = calibration.skipped.first()
-    {
-        let count = calibration.rows.skipped;
-        eprintln!("skipped rows: {count}, such as {place}: {reason}");
+    // The report, which says all this, is not printed then.
+    if !claims::standard_output_is_free() {
+        eprintln!("{}", calibration.verdict);
+        if let Some(Skipped { place, reason }) = calibration.skipped.first() {
+            let count = calibration.rows.skipped;
+            eprintln!("skipped rows: {count}, such as {place}: {reason}");
+        }
     }
     args.format.print(calibration, || {
         if args.diff.is_some() {

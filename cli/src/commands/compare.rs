@@ -7,7 +7,7 @@ use crate::{
     output,
     traces::OneRun,
 };
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cyclecast::{compare::Comparison, explain::Catalogue, interpret::Arguments};
 use std::path::PathBuf;
 
@@ -28,7 +28,7 @@ pub struct Args {
     run: OneRun,
     #[command(flatten)]
     chip: Chip,
-    /// Exit with 1 if the total is off by more than this, either way
+    /// Exit with 1 if the total of any split is off by more than this, either way
     #[arg(long, value_name = "PERCENT", value_parser = output::percent, allow_negative_numbers = true)]
     fail_above: Option<f64>,
     /// How many loops to list
@@ -46,22 +46,46 @@ pub struct Args {
 pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     let mut arguments = Arguments::new(catalogue.find(&args.model)?);
     args.chip.apply(&args.values, &mut arguments)?;
-    let profile = args.run.profile(&Source::new(&args.file))?;
-    let comparison = Comparison::new(&arguments, &profile)?;
+    let comparison = match args.fail_above {
+        Some(_) => worst_split(&args.run, &arguments, &Source::new(&args.file))?,
+        None => {
+            let source = Source::repeatable(&args.file)?;
+            Comparison::new(&arguments, &args.run.profile(&source)?)?
+        }
+    };
     args.page.write(|| comparison.report(usize::MAX))?;
     if let Some(path) = &args.csv {
-        output::write_file(path, |out| Ok(comparison.table().write_csv(out)?))?;
+        output::write_file(path, output::Kind::Csv, |out| {
+            Ok(comparison.table().write_csv(out)?)
+        })?;
     }
     args.format
         .print(&comparison, || comparison.report(args.top))?;
     Ok(match args.fail_above {
         Some(limit) if !comparison.is_within(limit) => {
             eprintln!(
-                "the model is off by {:+.2}%, which is more than {limit}%",
-                comparison.percent
+                "the model is off by {:+.2}% in split {}, which is more than {limit}%",
+                comparison.percent,
+                comparison.split.unwrap_or(0)
             );
             Outcome::Finding
         }
         _ => Outcome::Success,
     })
+}
+
+/// The comparison with the split that the model misses most.
+fn worst_split(run: &OneRun, arguments: &Arguments, source: &Source) -> Result<Comparison> {
+    let mut worst = None::<Comparison>;
+    run.for_each_split(source, |profile| {
+        let comparison = Comparison::new(arguments, &profile)?;
+        if worst
+            .as_ref()
+            .is_none_or(|worst| !comparison.is_within(worst.percent.abs()))
+        {
+            worst = Some(comparison);
+        }
+        Ok(())
+    })?;
+    worst.context("the trace has no split")
 }

@@ -97,7 +97,9 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn show(args: &Args, comparison: &Comparison, steps: Option<&[Step<'_>]>) -> Result<()> {
     if let Some(path) = &args.csv {
-        output::write_file(path, |out| Ok(comparison.table().write_csv(out)?))?;
+        output::write_file(path, output::Kind::Csv, |out| {
+            Ok(comparison.table().write_csv(out)?)
+        })?;
     }
     args.format
         .print(&Json { comparison, steps }, || match steps {
@@ -107,6 +109,12 @@ fn show(args: &Args, comparison: &Comparison, steps: Option<&[Step<'_>]>) -> Res
 }
 
 fn judge(comparison: &Comparison, limit: Option<f64>) -> Result<Outcome> {
+    let (planned, listed) = (comparison.tile_count, comparison.profile_tiles);
+    if limit.is_some() && listed < planned {
+        bail!(
+            "the plan has {planned} tiles, but the profile lists only {listed}, so it cannot be judged"
+        );
+    }
     match (limit, comparison.worst_error_percent()) {
         (Some(_), None) => bail!("--fail-above needs a planned total, and both are unknown"),
         (Some(limit), Some(error)) if error > limit => {

@@ -46,7 +46,10 @@ pub fn run(args: Args) -> Result<Outcome> {
                 None => args.of_traces(&[source])?,
             }
         }
-        files => args.of_traces(&Vec::from_iter(files.iter().map(|file| Source::new(file))))?,
+        files => {
+            let sources = files.iter().map(|file| Source::repeatable(file));
+            args.of_traces(&sources.collect::<Result<Vec<_>>>()?)?
+        }
     };
     match args.format.json {
         true => output::print_json(&draft)?,

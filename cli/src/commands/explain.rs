@@ -39,7 +39,7 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     let mut arguments = Arguments::new(catalogue.find(&args.model)?);
     args.chip.apply(&args.values, &mut arguments)?;
     let explanation = Explanation::of(&arguments)?;
-    output::write_text(args.folded.as_deref(), || {
+    output::write_text(args.folded.as_deref(), output::Kind::Folded, || {
         let missing = || {
             format!(
                 "folded stacks need a value for {}",

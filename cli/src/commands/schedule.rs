@@ -209,8 +209,10 @@ impl Args {
         let options = self.assumptions.options();
         let analysis =
             Analysis::new(program, &options).with_context(|| program.file().to_owned())?;
-        write(&self.timeline, |out| analysis.write_timeline(out))?;
-        write(&self.folded, |out| {
+        write(&self.timeline, output::Kind::Timeline, |out| {
+            analysis.write_timeline(out)
+        })?;
+        write(&self.folded, output::Kind::Folded, |out| {
             out.write_all(analysis.tree().folded().as_bytes())
         })?;
         self.show(
@@ -222,8 +224,12 @@ impl Args {
 
     fn linear(&self, program: &Program) -> Result<()> {
         let linear = Linear::new(program, self.assumptions.observers.timing());
-        write(&self.timeline, |out| linear.write_timeline(out))?;
-        write(&self.csv, |out| linear.listing().write_csv(out))?;
+        write(&self.timeline, output::Kind::Timeline, |out| {
+            linear.write_timeline(out)
+        })?;
+        write(&self.csv, output::Kind::Csv, |out| {
+            linear.listing().write_csv(out)
+        })?;
         self.page.write(|| linear.report())?;
         self.format.print(&linear, || linear.report())
     }
@@ -259,7 +265,7 @@ impl Args {
         report: impl Fn() -> Report,
         listing: impl Fn() -> Table,
     ) -> Result<()> {
-        write(&self.csv, |out| listing().write_csv(out))?;
+        write(&self.csv, output::Kind::Csv, |out| listing().write_csv(out))?;
         self.page
             .write(|| report().with(Section::Listing(listing())))?;
         self.format.print(value, || {
@@ -275,10 +281,11 @@ impl Args {
 /// Writes a file if it was asked for.
 fn write(
     path: &Option<PathBuf>,
+    kind: output::Kind,
     fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
     path.as_ref().map_or(Ok(()), |path| {
-        output::write_file(path, |out| Ok(fill(out)?))
+        output::write_file(path, kind, |out| Ok(fill(out)?))
     })
 }
 

@@ -43,9 +43,14 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     }
     args.chip.complete(sweep.arguments())?;
     let swept = sweep.run()?;
-    output::write_text(args.svg.as_deref(), || Ok(swept.plot()?.svg()?))?;
-    let write_csv =
-        |path: &Path| output::write_file(path, |out| Ok(swept.table().write_csv(out)?));
+    output::write_text(args.svg.as_deref(), output::Kind::Svg, || {
+        Ok(swept.plot()?.svg()?)
+    })?;
+    let write_csv = |path: &Path| {
+        output::write_file(path, output::Kind::Csv, |out| {
+            Ok(swept.table().write_csv(out)?)
+        })
+    };
     args.csv.as_deref().map(write_csv).transpose()?;
     if args.format.json && claims::standard_output_is_free() {
         output::print_json(&swept)?;

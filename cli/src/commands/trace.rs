@@ -31,14 +31,9 @@ pub struct Args {
     /// Sum all serial splits, in place of showing one
     #[arg(long)]
     all_splits: bool,
-    /// Show this serial split; each entry into a vertex starts one
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = 0,
-        conflicts_with = "all_splits"
-    )]
-    split: u64,
+    /// Show this serial split; each entry into a vertex starts one [default: 0]
+    #[arg(long, value_name = "N", conflicts_with = "all_splits")]
+    split: Option<u64>,
     /// Show labels as the trace prints them
     #[arg(long)]
     full_names: bool,
@@ -54,7 +49,7 @@ pub struct Args {
     /// Show what changed since this earlier trace
     #[arg(long, value_name = "FILE")]
     diff: Option<PathBuf>,
-    /// Exit with 1 if the cycles grew by more than this since the earlier trace
+    /// Exit with 1 if the cycles of any split grew by more than this since the earlier trace
     #[arg(long, value_name = "PERCENT", value_parser = output::percent, allow_negative_numbers = true, requires = "diff")]
     fail_above: Option<f64>,
     /// Write the rows as CSV
@@ -86,17 +81,29 @@ pub fn run(args: Args) -> Result<Outcome> {
     let keep = if args.rows || args.csv.is_some() {
         Keep::EverySplit
     } else {
-        Keep::Split(args.split)
+        args.keep()
     };
-    let (trace, profile) = args.analyse(&source, keep)?;
+    let later = args.read(source, keep)?;
     let earlier = args
         .diff
         .as_deref()
-        .map(|path| args.analyse(&Source::new(path), Keep::Split(args.split)));
-    let difference = earlier
-        .transpose()?
-        .map(|(_, earlier)| Difference::between(&earlier, &profile, args.names()));
-    args.write_files(&source, &trace, &profile)?;
+        .map(|path| args.read(Source::new(path), args.keep()));
+    let earlier = earlier.transpose()?;
+    let view = match &earlier {
+        Some(earlier) if args.fail_above.is_some() => args.gated_view(earlier, &later)?,
+        _ => args.view(),
+    };
+    let profile = later.profile(view)?;
+    let before = earlier
+        .as_ref()
+        .map(|earlier| earlier.profile(view))
+        .transpose()?;
+    let difference = before.map(|before| Difference::between(&before, &profile, args.names()));
+    for input in earlier.iter().chain([&later]) {
+        input.warn_if_cut()?;
+    }
+    let Input { source, trace } = &later;
+    args.write_files(source, trace, &profile)?;
     args.page.write(|| match &difference {
         Some(difference) => difference.report(args.top),
         None => profile.report(args.layout()),
@@ -105,13 +112,20 @@ pub fn run(args: Args) -> Result<Outcome> {
         Some(difference) => args
             .format
             .print(difference, || difference.report(args.top))?,
-        None => args.print(&trace, &profile)?,
+        None => args.print(trace, &profile)?,
     }
     Ok(match (difference, args.fail_above) {
         (Some(difference), Some(limit)) if difference.percent() > limit => {
             eprintln!(
-                "the cycles grew by {:.2}%, which is above {limit}%",
-                difference.percent()
+                "the cycles grew by {:.2}% on {}, which is above {limit}%",
+                difference.percent(),
+                profile.heading()
+            );
+            Outcome::Finding
+        }
+        _ if args.gates_each_split() && view.splits == Splits::All => {
+            eprintln!(
+                "the trace has splits that the earlier one lacks: to judge their sum, add --all-splits"
             );
             Outcome::Finding
         }
@@ -119,7 +133,71 @@ pub fn run(args: Args) -> Result<Outcome> {
     })
 }
 
+/// A trace, and where it came from.
+struct Input {
+    source: Source,
+    trace: Trace,
+}
+
+impl Input {
+    fn profile(&self, view: View) -> Result<Profile> {
+        self.trace.profile(view).with_context(|| self.source.name())
+    }
+
+    fn warn_if_cut(&self) -> Result<()> {
+        if self
+            .trace
+            .vertices()
+            .iter()
+            .any(|vertex| vertex.unfinished > 0)
+            && let Some(unfinished) = self.profile(View::ALL)?.unfinished
+        {
+            eprintln!("warning: {}: {unfinished}", self.source.name());
+        }
+        Ok(())
+    }
+
+    fn check_finished(&self, view: View) -> Result<()> {
+        if let Some(unfinished) = self.profile(view)?.unfinished {
+            return Err(unfinished).context(self.source.name());
+        }
+        match view.splits {
+            Splits::All => traces::check_whole(&self.source, &self.trace),
+            Splits::One(_) => Ok(()),
+        }
+    }
+}
+
 impl Args {
+    fn gates_each_split(&self) -> bool {
+        self.fail_above.is_some() && self.split.is_none() && !self.all_splits
+    }
+
+    fn keep(&self) -> Keep {
+        match self.gates_each_split() {
+            true => Keep::EverySplit,
+            false => Keep::Split(self.split.unwrap_or(0)),
+        }
+    }
+
+    /// Checks that both traces are whole, and gives the view that the gate judges: the one that
+    /// was named, or else the split that grew most. If there are new splits, it is the sum of all.
+    fn gated_view(&self, earlier: &Input, later: &Input) -> Result<View> {
+        let mut view = self.view();
+        if self.gates_each_split() {
+            view.splits = Splits::All;
+        }
+        earlier.check_finished(view)?;
+        later.check_finished(view)?;
+        let (old, new) = (&earlier.trace, &later.trace);
+        new.check_covers(old, view)
+            .with_context(|| later.source.name())?;
+        if self.gates_each_split() && new.split_count() <= old.split_count() {
+            view.splits = Splits::One(new.most_grown_split(old, view.tiles)?);
+        }
+        Ok(view)
+    }
+
     fn names(&self) -> Names {
         if self.full_names {
             Names::Full
@@ -146,21 +224,20 @@ impl Args {
             splits: if self.all_splits {
                 Splits::All
             } else {
-                Splits::One(self.split)
+                Splits::One(self.split.unwrap_or(0))
             },
         }
     }
 
-    fn analyse(&self, source: &Source, keep: Keep) -> Result<(Trace, Profile)> {
+    fn read(&self, source: Source, keep: Keep) -> Result<Input> {
         let trace = traces::read(
-            source,
+            &source,
             Options {
                 keep,
                 threads: self.threads,
             },
         )?;
-        let profile = trace.profile(self.view()).with_context(|| source.name())?;
-        Ok((trace, profile))
+        Ok(Input { source, trace })
     }
 
     fn print(&self, trace: &Trace, profile: &Profile) -> Result<()> {
@@ -186,20 +263,22 @@ impl Args {
 
     fn write_files(&self, source: &Source, trace: &Trace, profile: &Profile) -> Result<()> {
         if let Some(path) = &self.timeline {
-            output::write_file(path, |out| {
+            output::write_file(path, output::Kind::Timeline, |out| {
                 Ok(trace.write_timeline(source.open()?, profile, self.names(), out)?)
             })?;
         }
         if let Some(path) = &self.csv {
-            output::write_file(path, |out| Ok(trace.rows()?.write_csv(out)?))?;
+            output::write_file(path, output::Kind::Csv, |out| {
+                Ok(trace.rows()?.write_csv(out)?)
+            })?;
         }
         if let Some(path) = &self.folded {
-            output::write_file(path, |out| {
+            output::write_file(path, output::Kind::Folded, |out| {
                 Ok(out.write_all(profile.tree(self.names()).folded().as_bytes())?)
             })?;
         }
         if let Some(path) = &self.svg {
-            output::write_file(path, |out| {
+            output::write_file(path, output::Kind::Svg, |out| {
                 Ok(out.write_all(profile.spread.plot().svg()?.as_bytes())?)
             })?;
         }
