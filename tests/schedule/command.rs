@@ -93,7 +93,7 @@ fn timeline_spans_of_a_track_do_not_overlap() {
             ["pid", "tid", "ts", "dur"].map(|key| span[key].as_u64().unwrap());
         assert!(ends.insert((group, row), start + length).unwrap_or(0) <= start);
     }
-    assert_eq!(ends[&(3, 1)], 16, "the inner loop's iteration");
+    assert_eq!(ends[&(4, 40_001)], 16, "the inner loop's iteration");
 }
 
 #[test]
