@@ -10,7 +10,7 @@ pub use cyclecast_estimators::Value;
 #[doc(hidden)]
 pub use cyclecast_estimators::runtime;
 pub use cyclecast_estimators::{
-    ConvUnits, DataType, Error, ErrorKind, Estimates, Model, Param, Target, description,
+    Amount, ConvUnits, DataType, Error, ErrorKind, Estimates, Model, Param, Target, description,
     estimators, model, opaque,
 };
 

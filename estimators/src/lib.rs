@@ -19,6 +19,7 @@ mod param;
 pub mod runtime;
 mod target;
 
+pub use cyclecast_ir::Amount;
 pub use cyclecast_macros::{Param, model, opaque};
 pub use description::Model;
 pub use error::{Error, ErrorKind};

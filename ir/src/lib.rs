@@ -2,8 +2,10 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
+mod amount;
 mod operator;
 
+pub use amount::Amount;
 pub use operator::{
     Binary, FloatBinary, FloatInterval, FloatTest, FloatUnary, Identity, Interval, Spelling, Unary,
     to_integer,
