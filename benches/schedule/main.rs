@@ -113,6 +113,23 @@ fn stages(criterion: &mut Criterion) {
     }
 }
 
+/// The whole analysis of a loop with a full compute unit, and with fast and slow memory.
+fn simulation(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("eight-waves");
+    let mut options = Options::default();
+    options.timing.waves.per_simd = Some(8);
+    for (name, kernel) in [("FP4", FP4), ("f16", F16)] {
+        for count in [1_000, 10_000, 100_000] {
+            let text = listing(kernel, count, Copies::Same);
+            let program = parse(&text);
+            group.throughput(Throughput::Elements(count as u64));
+            group.bench_function(BenchmarkId::new(name, count), |bencher| {
+                bencher.iter(|| Analysis::new(&program, &options))
+            });
+        }
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -121,5 +138,6 @@ fn main() {
         .configure_from_args();
     observers(&mut criterion);
     stages(&mut criterion);
+    simulation(&mut criterion);
     peers::compare();
 }

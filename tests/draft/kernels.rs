@@ -4,7 +4,7 @@ use crate::{assert_shipped, drafts};
 use cyclecast::{
     draft::Draft,
     interpret::Arguments,
-    schedule::{Analysis, Arch, Direction, Options, Program, Trips},
+    schedule::{Analysis, Arch, Direction, Measure, Options, Program, Trips},
 };
 use cyclecast_tests::root;
 use fastrand::Rng;
@@ -106,4 +106,23 @@ fn what_assembly_cannot_show_is_a_comment() {
             .contains("// The loop again on line 2 is off the assumed path")
     );
     assert!(draft.parameters.is_empty());
+}
+
+#[test]
+fn a_draft_of_predicted_time_gives_that_total() {
+    let text = fs::read_to_string(root().join("samples/amdgpu/tensile_style.s")).unwrap();
+    let program = Program::parse(&text, None).unwrap();
+    let analysis = Analysis::new(&program, &Options::default()).unwrap();
+    let kernel = &analysis.kernels[0];
+    let draft = Draft::of_kernel_in(Measure::Predicted, None, &analysis, kernel).unwrap();
+    let total = kernel
+        .total(&Trips::from_iter([("19", 4), ("22", 32)]))
+        .unwrap();
+    assert!(total.wait > 1000);
+    assert_eq!(draft.predict(&[4, 32]), Some(total.slots + total.wait));
+    assert!(
+        draft.source.contains("had to be assumed"),
+        "{}",
+        draft.source
+    );
 }

@@ -47,14 +47,40 @@ fn trips_give_a_total_and_memory_times_only_change_the_waits() {
             0,
         )
     };
+    let [slow, fast] = ["20", "1"].map(|lds| run(lds)["functions"][0]["total"].clone());
+    assert_eq!([&slow["slots"], &fast["slots"]], [2090, 2090]);
+    let gain = slow["wait"].as_u64().unwrap() - fast["wait"].as_u64().unwrap();
+    assert!(gain.abs_diff(4 * 32 * 19) <= 4 * 32, "{gain}");
+}
+
+#[test]
+fn each_loop_has_its_time_and_bound_with_the_waves_given() {
+    let text = "top: v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[0:15]\ns_cbranch_scc1 top";
+    let run = |options: &str| {
+        let mut command = cyclecast!("schedule", "-", "--arch", "gfx942");
+        command.args(options.split_whitespace()).write_stdin(text);
+        command
+    };
+    let found = &json_of(&mut run("--waves 2 --workgroup-waves 8 --stagger 1"), 0)["functions"][0]
+        ["loops"][0];
     assert_eq!(
-        run("20")["functions"][0]["total"],
-        json!({"slots": 2090, "wait": 2432})
+        json!([
+            found["predicted_slots"],
+            found["bound"],
+            found["slots"],
+            found["waves_from"]
+        ]),
+        json!([16.0, "matrix", 8, "given"])
     );
-    assert_eq!(
-        run("1")["functions"][0]["total"],
-        json!({"slots": 2090, "wait": 0})
-    );
+    assert!(stdout(&mut run(""), 0).contains("The number of waves had to be assumed"));
+    for bad in [
+        "--waves 0",
+        "--waves 9",
+        "--waves 1 --workgroup-waves 8",
+        "--vmem-bandwidth 0",
+    ] {
+        run(bad).assert().code(2);
+    }
 }
 
 #[test]
@@ -64,7 +90,8 @@ fn the_report_states_loops_blame_and_the_path() {
         0,
     );
     for part in [
-        "not run time",
+        "Predicted, not measured",
+        "Where the matrix unit is idle",
         ".LBB0_2",
         "matrix unit busy",
         "not taken  s_cbranch_scc1 .LBB0_3",

@@ -4,12 +4,15 @@
 //! rocRoller's own observers, and wait states from LLVM 22's hazard recogniser.
 
 mod command;
+mod difference;
 mod hazards;
 mod input;
 mod loops;
 mod measured;
 mod observers;
+mod occupancy;
 mod priority;
+mod time;
 
 use cyclecast::schedule::{Gpu, Program};
 use cyclecast_tests::root;
@@ -18,6 +21,11 @@ use cyclecast_tests::root;
 fn data(name: &str) -> String {
     let file = std::fs::File::open(root().join(format!("tests/schedule/data/{name}.zst"))).unwrap();
     String::from_utf8(zstd::decode_all(file).unwrap()).unwrap()
+}
+
+/// A small synthetic file of `cases/`.
+fn case(name: &str) -> String {
+    std::fs::read_to_string(root().join("tests/schedule/cases").join(name)).unwrap()
 }
 
 fn sample(name: &str) -> String {

@@ -1,7 +1,8 @@
 //! Comparisons with a synthetic trace in rocprofv3's formats.
 
 use crate::sample;
-use cyclecast::schedule::{Arch, Comparison, Hardware, Measurement};
+use cyclecast::schedule::{Arch, Comparison, Hardware, Measurement, MemoryFigures, Timing};
+use serde_json::json;
 
 fn compare(measurement: &Measurement) -> Comparison<'_> {
     measurement
@@ -118,4 +119,83 @@ fn a_wave_with_no_instructions_is_skipped_and_named() {
 
     write("code.json", r#"{"code": null, "version": "3.0.0"}"#);
     assert!(schedule(2)[1].contains("no instruction was traced"));
+}
+
+/// A trace of a loop of a load, a wait, a barrier and a branch, in which a load takes `latency`
+/// slots. Each of `waves` is a SIMD, and whether that wave first passes a barrier of its own.
+fn traced_loop(latency: u64, waves: &[(u32, bool)]) -> Measurement {
+    let code = [
+        "s_barrier",
+        "global_load_dword v1, v[2:3], off",
+        "s_waitcnt vmcnt(0)",
+        "s_barrier",
+        "s_cbranch_scc1 65531",
+    ];
+    let rows = Vec::from_iter(
+        code.iter()
+            .zip(0..)
+            .map(|(text, at)| json!([text, 0, at, "", 0, 4 * at, 1, 4, 0, 0])),
+    );
+    let mut trace = Measurement::from_code_json(&json!({ "code": rows }).to_string()).unwrap();
+    let period = 4 * (latency + 8);
+    for &(simd, is_behind) in waves {
+        let first = is_behind.then_some([0, 0, 0, period - 20, 0]);
+        let rounds = (u64::from(is_behind)..10).flat_map(|round| {
+            let steps = [
+                (0, 4, 1),
+                (4, 4 * latency, 2),
+                (4 * latency + 4, 8, 3),
+                (4 * latency + 12, 4, 4),
+            ];
+            steps.map(|(time, length, at)| [round * period + time, 0, 0, length, at])
+        });
+        let events = Vec::from_iter(first.into_iter().chain(rounds));
+        let wave = json!({"name": "SE0", "wave": {"cu": 1, "simd": simd, "instructions": events}});
+        trace.add_wave(&wave.to_string()).unwrap();
+    }
+    trace
+}
+
+#[test]
+fn a_loop_is_predicted_with_the_waves_that_the_trace_shows() {
+    for (waves, expected) in [
+        (&[(0, false), (1, false)], (1, 4, 0)),
+        (&[(0, false), (0, false)], (2, 8, 0)),
+        (&[(0, false), (0, true)], (2, 8, 1)),
+    ] {
+        let trace = traced_loop(300, waves);
+        let comparison = trace
+            .compare_loops(Arch::Gfx942, Timing::default(), MemoryFigures::AsGiven)
+            .unwrap();
+        let [found] = &comparison.loops[..] else {
+            panic!("expected one loop")
+        };
+        let residency = found.prediction.residency;
+        assert_eq!(
+            (
+                residency.waves_per_simd,
+                residency.workgroup_waves,
+                residency.stagger
+            ),
+            expected
+        );
+        assert_eq!(
+            (found.address, found.instructions, found.measured_slots),
+            (4, 4, 308.0)
+        );
+        assert!(found.error < -0.4);
+    }
+}
+
+#[test]
+fn a_fit_finds_the_latency_of_the_trace() {
+    let trace = traced_loop(300, &[(0, false)]);
+    let comparison = trace
+        .compare_loops(Arch::Gfx942, Timing::default(), MemoryFigures::Fitted)
+        .unwrap();
+    let fitted = comparison.memory.unwrap().vmem;
+    assert!(
+        fitted.slots.abs_diff(300) < 15 && comparison.loops[0].error.abs() < 0.02,
+        "{fitted:?}"
+    );
 }

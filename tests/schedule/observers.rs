@@ -2,8 +2,7 @@
 
 use crate::{data, parse};
 use cyclecast::schedule::{
-    Cause, CostFunction, Hardware, IssueModel, Linear, MemoryTimes, Observer, Queue, Run, Status,
-    Timing,
+    Cause, CostFunction, Hardware, IssueModel, Memory, MemoryTimes, Observer, Queue, Run, Status,
 };
 use serde::Deserialize;
 
@@ -183,14 +182,7 @@ fn waits(lines: &[&str]) -> Vec<u32> {
     };
     let text = lines.join("\n");
     let program = parse(&text, "gfx942");
-    let run = Linear::new(
-        &program,
-        Timing {
-            memory,
-            ..Timing::default()
-        },
-    )
-    .run;
+    let run = Run::new(program.instructions(), &mut Memory::new(memory));
     assert_eq!(run.slots, lines.len() as u64, "waits are no issue slots");
     run.instructions
         .iter()

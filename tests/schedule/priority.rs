@@ -94,7 +94,6 @@ fn merges_keep_order_have_no_hazard_and_beat_taking_turns() {
         scalar: 0.0,
         vector: 0.0,
         nop: 1000.0,
-        memory: Default::default(),
         ..Weights::SIMPLE
     };
     for weights in [Weights::SIMPLE, Weights::STREAM_K, own] {

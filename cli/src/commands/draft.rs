@@ -9,7 +9,7 @@ use crate::{
 use anyhow::{Context, Result, bail, ensure};
 use cyclecast::{
     draft::Draft,
-    schedule::{Analysis, Kernel, Options, Program},
+    schedule::{Analysis, Kernel, Measure, Options, Program},
 };
 use std::path::PathBuf;
 
@@ -33,6 +33,9 @@ pub struct Args {
     /// The function to draft [default: the file's only kernel]
     #[arg(long, value_name = "NAME", help_heading = "Assembly")]
     kernel: Option<String>,
+    /// Count the predicted time among the other waves, in place of one wave's issue slots
+    #[arg(long, help_heading = "Assembly")]
+    predicted: bool,
     #[command(flatten, next_help_heading = "Assembly")]
     assumptions: Assumptions,
 }
@@ -66,6 +69,7 @@ impl Args {
         let read = read.collect::<Result<Vec<_>>>()?;
         ensure!(
             self.kernel.is_none()
+                && !self.predicted
                 && self.assumptions.arch.is_none()
                 && self.assumptions.options() == Options::default(),
             "{} is a trace, which takes no options for assembly",
@@ -84,10 +88,21 @@ impl Args {
             Program::parse_named(&file, text, self.assumptions.arch).with_context(|| {
                 format!("{file} has no trace lines, and cannot be read as assembly")
             })?;
+        self.assumptions.check()?;
         let analysis =
             Analysis::new(&program, &self.assumptions.options()).context(file.clone())?;
         let kernel = self.choose(&analysis.kernels).context(file.clone())?;
-        Ok(Draft::of_kernel(self.name.as_deref(), &analysis, kernel)?)
+        let measure = if self.predicted {
+            Measure::Predicted
+        } else {
+            Measure::Issue
+        };
+        Ok(Draft::of_kernel_in(
+            measure,
+            self.name.as_deref(),
+            &analysis,
+            kernel,
+        )?)
     }
 
     fn choose<'k>(&self, kernels: &'k [Kernel]) -> Result<&'k Kernel> {

@@ -31,7 +31,7 @@ pub use error::Error;
 pub use outline::Parameter;
 
 use crate::{
-    schedule::{Analysis, Kernel},
+    schedule::{Analysis, Kernel, Measure},
     trace::Profile,
 };
 use outline::{MAX_DEPTH, Outline, Statement};
@@ -82,7 +82,17 @@ impl Draft {
         analysis: &Analysis<'_>,
         kernel: &Kernel,
     ) -> Result<Self, Error> {
-        Self::new(kernel::outline(name, analysis, kernel)?)
+        Self::of_kernel_in(Measure::Issue, name, analysis, kernel)
+    }
+
+    /// The same, counting issue slots or predicted time.
+    pub fn of_kernel_in(
+        measure: Measure,
+        name: Option<&str>,
+        analysis: &Analysis<'_>,
+        kernel: &Kernel,
+    ) -> Result<Self, Error> {
+        Self::new(kernel::outline(name, analysis, kernel, measure)?)
     }
 
     fn new(outline: Outline) -> Result<Self, Error> {

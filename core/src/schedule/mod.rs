@@ -1,12 +1,14 @@
-//! Issue stalls and hazards of AMD GPU code, for gfx90a, gfx942 and gfx950.
+//! The time and the hazards of AMD GPU code, for gfx90a, gfx942 and gfx950.
 //!
 //! Time is counted in *slots* of 4 clocks, in each of which one wave may issue one instruction.
 //! A matrix pass and a wait state are also one slot.
 //!
 //! - [`Program`] parses assembly.
 //! - An [`Observer`] prices each instruction: [`Hardware`], [`RocRollerMfma`], [`RocRollerCoexec`],
-//!   [`Memory`], [`Hazards`], or your own.
-//! - [`Analysis`] finds the loops and their steady state, and [`Linear`] ignores branches.
+//!   [`Hazards`], or your own.
+//! - [`Analysis`] finds the loops and their steady state, and [`Linear`] ignores branches. Each
+//!   loop has a [`Prediction`], from a simulation of the waves that its [`Occupancy`] allows.
+//! - [`Difference`] compares two versions of a program.
 //! - [`HazardCheck`] finds missing wait states.
 //! - [`Scheduler`] merges independent streams.
 //! - [`Comparison`] sets predictions beside a rocprofv3 trace.
@@ -38,18 +40,26 @@ mod kernel;
 mod measured;
 mod observe;
 mod priority;
+mod simulate;
 
 pub use asm::{Program, UnknownOpcode};
 pub use error::Error;
 pub use hazard::{Hazard, HazardCheck, Hazards, Rule};
 pub use isa::{Arch, Class, Gpu, Instruction, Registers};
 pub use kernel::{
-    Analysis, AssumedBranch, Body, CauseTotal, Cost, Direction, Kernel, Linear, Loop, Options,
-    Profile, Trips,
+    Analysis, AssumedBranch, Body, CauseTotal, Cost, Difference, Direction, Kernel, Linear, Loop,
+    LoopChange, LoopVersion, Measure, Options, Profile, Timing, Trips,
 };
-pub use measured::{Accuracy, Comparison, MeasuredRow, Measurement};
+pub use measured::{
+    Accuracy, Comparison, MeasuredLoop, MeasuredRow, Measurement, MemoryFigures, MemoryFit,
+};
 pub use observe::{
-    Cause, CostFunction, Hardware, Issue, IssueModel, Issued, Memory, MemoryTimes, Observer, Queue,
-    RocRollerCoexec, RocRollerMfma, Run, Status, Timing,
+    Cause, CostFunction, Hardware, Issue, IssueModel, Issued, Observer, RocRollerCoexec,
+    RocRollerMfma, Run, Status,
 };
-pub use priority::{Merged, Scheduler, Step, Weights};
+pub use priority::{Memory, MemoryTimes, Merged, Queue, Scheduler, Step, Weights};
+pub use simulate::{
+    Excess, IdleGap, Limit, MemoryOptions, MemoryPath, MemoryRange, MemorySystem, Occupancy,
+    PathOptions, PredictedStep, Prediction, Residency, Resource, ResourceSlots, Role, Source,
+    UnitUse, WaveOptions,
+};

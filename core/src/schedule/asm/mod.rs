@@ -18,5 +18,4 @@ mod target;
 pub(super) use decode::Decoder;
 pub(super) use program::{Function, unknown_opcodes, unknown_opcodes_note};
 pub use program::{Program, UnknownOpcode};
-#[allow(unused_imports)]
 pub(super) use resources::Resources;

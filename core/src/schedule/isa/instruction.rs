@@ -1,6 +1,6 @@
 //! One decoded instruction.
 
-use super::{Class, Counter, Opcode, Registers, Traits};
+use super::{Class, Opcode, Registers, Traits};
 
 /// A scaled matrix instruction has the most.
 pub(crate) const MAX_OPERANDS: usize = 6;
@@ -98,12 +98,6 @@ impl Operation {
     /// Which operand of a matrix instruction or a dot product is added to the product.
     pub fn addend_position(&self) -> usize {
         if self.is(Traits::ACCUMULATES) { 0 } else { 3 }
-    }
-
-    /// How many requests `s_waitcnt` leaves in flight, as `(vmcnt, lgkmcnt)`.
-    pub fn wait_counts(&self) -> (usize, usize) {
-        let count = |counter: Counter| self.waits_for(counter).unwrap_or(counter.limit()).into();
-        Counter::ALL.map(count).into()
     }
 }
 

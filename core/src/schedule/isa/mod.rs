@@ -8,7 +8,6 @@ mod registers;
 mod table;
 
 pub(super) use counter::Counter;
-#[allow(unused_imports)]
 pub(super) use counter::Request;
 pub use gpu::{Arch, Gpu};
 pub use instruction::Instruction;

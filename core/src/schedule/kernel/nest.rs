@@ -3,17 +3,36 @@
 use super::{Direction, Trips};
 use crate::{
     report::{Kind, Place, Tree},
-    schedule::{Cause, Error, Issued},
+    schedule::{Cause, Error, Issued, Occupancy, Prediction},
 };
 use serde::{Serialize, Serializer};
 
-/// Time, with what is predicted apart from what is estimated.
+/// One wave's time, in two parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Cost {
     /// Issue slots, stalls and nops included.
     pub slots: u64,
-    /// Estimated slots of waiting for memory, on top of those.
+    /// The slots that memory, barriers and other waves add to those.
     pub wait: u64,
+}
+
+/// Which time is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// The issue slots of one wave alone that never waits.
+    Issue,
+    /// The predicted time of one wave among the others.
+    Predicted,
+}
+
+impl Measure {
+    /// That time of a cost.
+    pub fn of(self, cost: Cost) -> u64 {
+        match self {
+            Self::Issue => cost.slots,
+            Self::Predicted => cost.slots.saturating_add(cost.wait),
+        }
+    }
 }
 
 /// The slots lost to one cause.
@@ -40,9 +59,9 @@ pub struct Profile {
     pub causes: Vec<CauseTotal>,
     /// Slots for which the matrix unit works.
     pub matrix_slots: u64,
-    /// Their share of the pass. A pass that ends before its last product does counts as full.
+    /// The share of the predicted time in which all resident waves keep it at work.
     pub matrix_utilisation: f64,
-    /// Estimated waits for memory, which are no part of `slots`.
+    /// The slots that memory, barriers and other waves add. They are no part of `slots`.
     pub wait: u64,
     /// Every instruction, in order of issue. JSON has only those that stall or wait, as `delays`.
     #[serde(rename = "delays", serialize_with = "only_delays")]
@@ -70,7 +89,10 @@ pub struct AssumedBranch {
 /// The code of a function or a loop.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Body {
-    /// A function's one pass, or an iteration of a loop in its steady state.
+    /// The time of a function's one pass, or of an iteration of a loop in its steady state.
+    #[serde(flatten)]
+    pub prediction: Prediction,
+    /// The issue slots of the same, for one wave alone.
     #[serde(flatten)]
     pub profile: Profile,
     /// The forward branches on its path, outside its inner loops.
@@ -119,6 +141,8 @@ pub struct Kernel {
     pub line: u32,
     /// Whether it holds `s_endpgm`, as a kernel does and a function that it calls does not.
     pub ends_program: bool,
+    /// How many of its waves fit, if the file declares its registers.
+    pub occupancy: Option<Occupancy>,
     /// The cost outside its loops, with any stall that it leaves to their first trips.
     pub own: Cost,
     /// [`Kernel::total`] for the trips that the analysis was given.
@@ -128,32 +152,31 @@ pub struct Kernel {
     pub body: Body,
 }
 
-/// Picks one of the two figures of a [`Cost`].
-type Measure = fn(Cost) -> u64;
-
 impl Kernel {
     /// The cost of one run with these trips.
     pub fn total(&self, trips: &Trips) -> Result<Cost, Error> {
-        let sum = |measure| self.measure("", trips, measure).map(|tree| tree.inclusive);
+        let sum = |measure| self.tree_of(measure, "", trips).map(|tree| tree.inclusive);
+        let slots = sum(Measure::Issue)?;
         Ok(Cost {
-            slots: sum(|cost| cost.slots)?,
-            wait: sum(|cost| cost.wait)?,
+            slots,
+            wait: sum(Measure::Predicted)? - slots,
         })
     }
 
     /// The issue slots of one run with these trips, loop by loop. Places are in `file`.
     pub fn tree(&self, file: &str, trips: &Trips) -> Result<Tree, Error> {
-        self.measure(file, trips, |cost| cost.slots)
+        self.tree_of(Measure::Issue, file, trips)
     }
 
-    fn measure(&self, file: &str, trips: &Trips, measure: Measure) -> Result<Tree, Error> {
+    /// The same for either measure.
+    pub fn tree_of(&self, measure: Measure, file: &str, trips: &Trips) -> Result<Tree, Error> {
         let walk = Walk {
             file,
             trips,
             measure,
         };
         let root = Tree {
-            own: measure(self.own),
+            own: measure.of(self.own),
             ..walk.level(Kind::Function, &self.name, self.line)
         };
         walk.with_loops(root, &self.body, 1)
@@ -194,8 +217,8 @@ impl Walk<'_> {
         let given = self.trips.of(&inner.label, inner.line);
         let iterations = entries.checked_mul(given.unwrap_or(1))?;
         let firsts = entries.min(iterations);
-        let first = firsts.checked_mul((self.measure)(inner.first))?;
-        let later = (iterations - firsts).checked_mul((self.measure)(inner.later))?;
+        let first = firsts.checked_mul(self.measure.of(inner.first))?;
+        let later = (iterations - firsts).checked_mul(self.measure.of(inner.later))?;
         let note = match (inner.on_path, given) {
             (false, _) => Some("off the assumed path"),
             (true, None) => Some("trips not given"),

@@ -1,6 +1,6 @@
-//! What the assembly cannot tell: how often loops run, and which way branches go.
+//! What the assembly cannot tell: how often loops run, which way branches go, and on what.
 
-use crate::schedule::Timing;
+use crate::schedule::{IssueModel, MemoryOptions, WaveOptions};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -53,12 +53,25 @@ impl<S: Into<String>> FromIterator<(S, u64)> for Trips {
     }
 }
 
+/// What to assume of the hardware and of the launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Timing {
+    /// The rules for each wave's issue stalls.
+    pub observer: IssueModel,
+    /// Changes to the target's figures of memory.
+    #[serde(skip)]
+    pub memory: MemoryOptions,
+    /// The waves, where the kernel does not show them.
+    #[serde(skip)]
+    pub waves: WaveOptions,
+}
+
 /// How to analyse a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// The observers.
+    /// The hardware and the launch.
     pub timing: Timing,
-    /// They change the totals and nothing else.
+    /// They give the totals, and the path goes through the loops that they name where it can.
     pub trips: Trips,
     /// Conditional branches, by line, that always go one way. Others take the longest path.
     pub directions: BTreeMap<u32, Direction>,

@@ -1,14 +1,16 @@
 //! Picks one path through a function, and one round each of its loops.
 //!
 //! The path is the longest: it passes the most code in loops, and then the most instructions. So
-//! it enters a loop that a guard could skip, and takes the dearer arm of an `if`. It does not
-//! depend on the trips.
+//! it enters a loop that a guard could skip, and takes the dearer arm of an `if`. Loops whose
+//! trips are given come before all that, as they are known to run.
 
 use super::graph::{Graph, Region};
 use itertools::Itertools;
 
-/// Code in loops, then instructions, in one number.
-type Length = u64;
+/// Work in loops with given trips, then code in loops, then instructions, in one number.
+type Length = u128;
+/// Trips count up to this many, so that a length cannot overflow.
+const MAX_TRIPS: u64 = 1 << 28;
 
 /// The paths of one loop, as blocks. Inner loops are passed from their head to an exit.
 #[derive(Clone, Default)]
@@ -33,7 +35,8 @@ pub(super) struct Routes<'g> {
 }
 
 impl<'g> Routes<'g> {
-    pub fn new(graph: &'g Graph<'g>) -> Self {
+    /// `trips` gives those of a loop, or 0 if none are given.
+    pub fn new(graph: &'g Graph<'g>, trips: impl Fn(usize) -> u64) -> Self {
         let order = topological_order(graph);
         let mut members = vec![Vec::new(); graph.forest.loops.len()];
         let mut lengths = graph
@@ -48,9 +51,16 @@ impl<'g> Routes<'g> {
                     (graph.blocks[block].range.len() as Length) << 32;
             }
         }
+        let mut weights = lengths.clone();
+        for (id, inner) in graph.forest.loops.iter().enumerate() {
+            let work = Length::from(trips(id).min(MAX_TRIPS)) * (lengths[inner.head] >> 32);
+            for around in graph.loops_around(inner.head) {
+                weights[graph.forest.loops[around].head] += work << 64;
+            }
+        }
         let mut search = Search {
             graph,
-            lengths: &lengths,
+            lengths: &weights,
             best: vec![None; order.len()],
         };
         let through = search.longest(&order, 0, |block| graph.blocks[block].leaves);

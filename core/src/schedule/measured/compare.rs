@@ -1,15 +1,16 @@
 //! Replays what was measured past an observer.
 
-use super::{Measurement, rocprof::Event};
+use super::{MeasuredLoop, Measurement, MemoryFit, rocprof::Event};
 use crate::schedule::{
-    Arch, Class, Error, Instruction, Observer, Program, Run, UnknownOpcode,
+    Arch, Class, Error, Instruction, MemorySystem, Observer, Program, Run, UnknownOpcode,
     asm::{Decoder, unknown_opcodes},
     isa::Opcode,
 };
 use itertools::Itertools;
 use serde::Serialize;
+use std::ops::Range;
 
-const CLOCKS_PER_SLOT: f64 = 4.0;
+pub(super) const CLOCKS_PER_SLOT: f64 = 4.0;
 
 /// How well the time from one MFMA to the next is predicted, where no barrier, branch or blocking
 /// wait lies between them.
@@ -61,6 +62,13 @@ pub struct Comparison<'a> {
     pub arch: Arch,
     /// How many waves were replayed.
     pub waves: usize,
+    /// The loops, with the one that took the most time first. Only
+    /// [`Measurement::compare_loops`] fills in these and the next two.
+    pub loops: Vec<MeasuredLoop>,
+    /// The figures of memory that they were predicted with.
+    pub memory: Option<MemorySystem>,
+    /// How those were fitted, if they were.
+    pub fit: Option<MemoryFit>,
     /// Issue slots, as predicted.
     pub predicted: f64,
     /// Slots measured outside waits and barriers.
@@ -122,7 +130,7 @@ impl Measurement {
     }
 
     /// The instruction of each line, or `None` for a comment.
-    fn decode(&self, arch: Arch) -> Result<Vec<Option<Instruction<'_>>>, Error> {
+    pub(super) fn decode(&self, arch: Arch) -> Result<Vec<Option<Instruction<'_>>>, Error> {
         let mut decoder = Decoder::new(arch);
         let decoded = self.code.iter().map(|line| {
             let text = line.text.split(';').next().unwrap_or_default().trim();
@@ -158,7 +166,7 @@ impl Measurement {
             replay.counts(self, &mut idle());
         }
         for wave in &self.waves {
-            replay.wave(wave, &mut idle());
+            replay.wave(&wave.events, &mut idle());
         }
         let Replay {
             mut rows,
@@ -173,6 +181,9 @@ impl Measurement {
         Ok(Comparison {
             arch,
             waves: self.waves.len(),
+            loops: Vec::new(),
+            memory: None,
+            fit: None,
             predicted: rows.iter().map(|row| row.predicted).sum(),
             measured: rows.iter().map(|row| row.measured).sum(),
             wait: rows.iter().map(|row| row.wait).sum(),
@@ -229,22 +240,7 @@ impl Replay<'_, '_> {
     }
 
     fn wave(&mut self, events: &[Event], observer: &mut impl Observer) {
-        let code = self.code;
-        let steps = events.iter().enumerate().filter_map(|(at, event)| {
-            let instruction = code[event.line]?;
-            let moves = events
-                .get(at + 1)
-                .is_some_and(|next| next.line != event.line + 1);
-            let taken =
-                instruction.class() == Class::Jump || instruction.class() == Class::Branch && moves;
-            Some((
-                event,
-                Instruction {
-                    taken,
-                    ..instruction
-                },
-            ))
-        });
+        let steps = path(self.code, events, 0..events.len());
         let run = Run::new(steps.clone().map(|step| step.1), observer);
         // Each is a pair of times, predicted and measured.
         let (mut last_end, mut span_start) = (None, None);
@@ -273,8 +269,32 @@ impl Replay<'_, '_> {
     }
 }
 
+/// Some of a wave's events, each with its instruction, in which a taken branch is marked.
+pub(super) fn path<'e, 'a>(
+    code: &'e [Option<Instruction<'a>>],
+    events: &'e [Event],
+    range: Range<usize>,
+) -> impl Iterator<Item = (&'e Event, Instruction<'a>)> + Clone {
+    range.filter_map(|at| {
+        let event = &events[at];
+        let instruction = code[event.line]?;
+        let moves = events
+            .get(at + 1)
+            .is_some_and(|next| next.line != event.line + 1);
+        let taken =
+            instruction.class() == Class::Jump || instruction.class() == Class::Branch && moves;
+        Some((
+            event,
+            Instruction {
+                taken,
+                ..instruction
+            },
+        ))
+    })
+}
+
 /// The slot after an instruction's last. For a wait or a nop, the trace's stall is its whole length.
-fn measured_end(event: &Event, instruction: &Instruction) -> f64 {
+pub(super) fn measured_end(event: &Event, instruction: &Instruction) -> f64 {
     let clocks = match instruction.class() {
         Class::Nop | Class::Wait | Class::Barrier => event.duration as f64,
         _ => event.stall as f64 + CLOCKS_PER_SLOT,

@@ -11,7 +11,7 @@ use serde::{
     de::{self, IgnoredAny, SeqAccess},
 };
 use serde_json::Value;
-use std::fmt;
+use std::{fmt, ops::Range};
 
 /// One line of the traced code, with its counts over all waves.
 #[derive(Clone, Debug)]
@@ -34,6 +34,30 @@ pub(super) struct Event {
     pub duration: u64,
     /// The [`CodeLine::index`] as read, and the position in the code once the wave is added.
     pub line: usize,
+}
+
+impl Event {
+    pub fn end(&self) -> u64 {
+        self.time.saturating_add(self.duration)
+    }
+}
+
+/// One wave that was traced.
+#[derive(Clone, Debug)]
+pub(super) struct Wave {
+    /// There is at least one.
+    pub events: Vec<Event>,
+    /// Its shader engine, compute unit and SIMD, if its file names them.
+    simd: Option<(Value, u32, u32)>,
+    /// The other waves that were on that SIMD during its life.
+    pub overlapping: Vec<usize>,
+}
+
+impl Wave {
+    /// When it ran.
+    pub fn span(&self) -> Range<u64> {
+        self.events[0].time..self.events[self.events.len() - 1].end()
+    }
 }
 
 /// `[time, type, stall, duration, index]`, and whatever later versions append.
@@ -72,7 +96,7 @@ impl<'de> Deserialize<'de> for Event {
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub(super) code: Vec<CodeLine>,
-    pub(super) waves: Vec<Vec<Event>>,
+    pub(super) waves: Vec<Wave>,
 }
 
 fn problem(message: impl fmt::Display) -> Error {
@@ -120,18 +144,19 @@ impl Measurement {
     pub fn add_wave(&mut self, text: &str) -> Result<usize, Error> {
         #[derive(Deserialize)]
         struct File {
-            wave: Wave,
+            #[serde(default)]
+            name: Value,
+            wave: Fields,
         }
         #[derive(Deserialize)]
-        struct Wave {
+        struct Fields {
+            cu: Option<u32>,
+            simd: Option<u32>,
             #[serde(deserialize_with = "Option::deserialize")]
             instructions: Option<Vec<Event>>,
         }
-        let mut events = serde_json::from_str::<File>(text)
-            .map_err(problem)?
-            .wave
-            .instructions
-            .unwrap_or_default();
+        let File { name, wave } = serde_json::from_str(text).map_err(problem)?;
+        let mut events = wave.instructions.unwrap_or_default();
         for event in &mut events {
             let position = self
                 .code
@@ -141,9 +166,25 @@ impl Measurement {
         }
         let count = events.len();
         if count > 0 {
-            self.waves.push(events);
+            self.insert(Wave {
+                events,
+                simd: wave.simd.map(|simd| (name, wave.cu.unwrap_or(0), simd)),
+                overlapping: Vec::new(),
+            });
         }
         Ok(count)
+    }
+
+    fn insert(&mut self, mut wave: Wave) {
+        let (index, span) = (self.waves.len(), wave.span());
+        for (other_index, other) in self.waves.iter_mut().enumerate() {
+            let overlaps = other.span().start < span.end && span.start < other.span().end;
+            if overlaps && wave.simd.is_some() && wave.simd == other.simd {
+                other.overlapping.push(index);
+                wave.overlapping.push(other_index);
+            }
+        }
+        self.waves.push(wave);
     }
 
     /// Reads the statistics CSV, also as a spreadsheet saves it.

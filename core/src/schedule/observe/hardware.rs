@@ -12,6 +12,56 @@ const BRANCH_SLOTS: u64 = 5;
 const VECTOR_WRITE_SLOTS: u64 = 2;
 /// Slots from a vector instruction until its result is in the scalar registers.
 const SCALAR_WRITE_SLOTS: u64 = 5;
+/// `s_sleep N` lasts about 64 N clocks.
+const SLEEP_SLOTS: u64 = 16;
+
+/// For how many slots a matrix instruction keeps others out, whichever wave they belong to.
+pub(crate) struct UnitHolds {
+    pub matrix: u32,
+    pub vector: u32,
+    /// Vector instructions that cannot run beside it.
+    pub exclusive: u32,
+}
+
+impl UnitHolds {
+    #[inline]
+    pub fn of_matrix(instruction: &Instruction, arch: Arch) -> Self {
+        let [a, b] = instruction.operation.factors();
+        let drained = instruction.passes() + 2 + u32::from(is_wide(instruction, arch));
+        Self {
+            matrix: instruction.passes(),
+            vector: match instruction.operation.is(Traits::SGEMM | Traits::DGEMM) {
+                true => drained,
+                false => 1 + a.count().max(b.count()) / 4,
+            },
+            exclusive: drained,
+        }
+    }
+
+    /// The slots for which a vector instruction takes the vector unit.
+    #[inline]
+    pub fn vector_slots(instruction: &Instruction, arch: Arch) -> u32 {
+        let operation = &instruction.operation;
+        match operation.is(Traits::TRANSCENDENTAL) {
+            true if arch == Arch::Gfx950 => 2,
+            true => 4,
+            false => 1 + u32::from(operation.is(Traits::PERMLANE)),
+        }
+    }
+
+    /// The registers that an LDS instruction sends: its address, then its data.
+    #[inline]
+    pub fn lds_registers(instruction: &Instruction) -> u32 {
+        let sources = instruction.operation.sources().iter();
+        sources.map(|source| source.count()).sum()
+    }
+}
+
+/// gfx950 has a second, wider path for instructions with four or more registers of A.
+#[inline]
+fn is_wide(instruction: &Instruction, arch: Arch) -> bool {
+    arch == Arch::Gfx950 && instruction.operation.factors()[0].count() >= 4
+}
 
 #[derive(Clone, Copy)]
 enum Gate {
@@ -88,15 +138,10 @@ impl Hardware {
         self.ignored & 1 << cause as u16 == 0
     }
 
-    /// gfx950 has a second, wider path for instructions with four or more registers of A.
-    fn is_wide(&self, instruction: &Instruction) -> bool {
-        self.arch == Arch::Gfx950 && instruction.operation.factors()[0].count() >= 4
-    }
-
     /// The first slot in which this instruction's product may start.
     fn matrix_free(&self, instruction: &Instruction) -> Hold {
         let mut hold = self.gates[Gate::Matrix as usize];
-        hold.until += u64::from(self.last_wide == Some(!self.is_wide(instruction)));
+        hold.until += u64::from(self.last_wide == Some(!is_wide(instruction, self.arch)));
         hold
     }
 
@@ -124,11 +169,10 @@ impl Hardware {
     fn observe_matrix(&mut self, instruction: &Instruction, slot: u64) {
         let operation = &instruction.operation;
         let start = slot + u64::from(self.loads_scales_late(instruction));
-        let end = start + u64::from(instruction.passes());
-        let wide = self.is_wide(instruction);
-        let [a, b] = operation.factors();
-        let read = start + 1 + u64::from(a.count().max(b.count()) / 4);
-        let drained = end + 2 + u64::from(wide);
+        let holds = UnitHolds::of_matrix(instruction, self.arch);
+        let [end, read, drained] =
+            [holds.matrix, holds.vector, holds.exclusive].map(|slots| start + u64::from(slots));
+        let wide = is_wide(instruction, self.arch);
 
         self.hold(Gate::Any, start + 1, Cause::ScaleLoad, instruction);
         self.hold(Gate::Matrix, end, Cause::MatrixBusy, instruction);
@@ -140,7 +184,7 @@ impl Hardware {
         );
         self.hold(Gate::Exclusive, drained, Cause::SharedUnit, instruction);
         match operation.is(Traits::SGEMM | Traits::DGEMM) {
-            true => self.hold(Gate::Vector, drained, Cause::SharedUnit, instruction),
+            true => self.hold(Gate::Vector, read, Cause::SharedUnit, instruction),
             false => self.hold(Gate::Vector, read, Cause::MatrixOperands, instruction),
         }
         self.last_wide = Some(wide);
@@ -149,11 +193,13 @@ impl Hardware {
 
     fn observe_vector(&mut self, instruction: &Instruction, slot: u64) {
         let operation = &instruction.operation;
-        if operation.is(Traits::TRANSCENDENTAL) {
-            let slots = if self.arch == Arch::Gfx950 { 2 } else { 4 };
-            self.hold(Gate::Any, slot + slots, Cause::Transcendental, instruction);
-        } else if operation.is(Traits::PERMLANE) {
-            self.hold(Gate::Any, slot + 2, Cause::LaneSwap, instruction);
+        if operation.is(Traits::TRANSCENDENTAL | Traits::PERMLANE) {
+            let cause = match operation.is(Traits::PERMLANE) {
+                true => Cause::LaneSwap,
+                false => Cause::Transcendental,
+            };
+            let slots = UnitHolds::vector_slots(instruction, self.arch);
+            self.hold(Gate::Any, slot + u64::from(slots), cause, instruction);
         }
         let end = self.gates[Gate::Any as usize].until.max(slot + 1);
         self.hold(
@@ -214,13 +260,7 @@ impl Observer for Hardware {
             Class::Matrix => self.observe_matrix(instruction, slot),
             Class::Vector => self.observe_vector(instruction, slot),
             Class::Lds => {
-                // The address, then the data.
-                let registers: u32 = instruction
-                    .operation
-                    .sources()
-                    .iter()
-                    .map(|source| source.count())
-                    .sum();
+                let registers = UnitHolds::lds_registers(instruction);
                 self.hold(
                     Gate::Any,
                     slot + u64::from(registers),
@@ -230,6 +270,10 @@ impl Observer for Hardware {
             }
             Class::Scalar if instruction.operation.is(Traits::WRITES_SCC) => {
                 self.hold(Gate::Branch, slot + 2, Cause::BranchCondition, instruction);
+            }
+            Class::Control if instruction.operation.is(Traits::SLEEPS) => {
+                let length = SLEEP_SLOTS * u64::from(instruction.operation.immediate & 0x7f);
+                self.hold(Gate::Any, slot + length, Cause::Sleep, instruction);
             }
             _ if instruction.taken => self.hold(
                 Gate::Any,

@@ -1,9 +1,6 @@
 //! Runs a sequence of instructions past the built-in observers, and records when each issues.
 
-use super::{
-    CostFunction, Hardware, Issue, Memory, MemoryTimes, Observer, RocRollerCoexec, RocRollerMfma,
-    Status,
-};
+use super::{CostFunction, Hardware, Issue, Observer, RocRollerCoexec, RocRollerMfma, Status};
 use crate::schedule::{Arch, Instruction};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use std::{borrow::Borrow, fmt};
@@ -79,22 +76,6 @@ impl fmt::Display for IssueModel {
     }
 }
 
-/// The built-in observers to time a program with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Timing {
-    /// For issue stalls.
-    pub observer: IssueModel,
-    /// For estimated waits.
-    pub memory: MemoryTimes,
-}
-
-impl Timing {
-    /// Both observers, idle.
-    pub fn observers(self, arch: Arch) -> impl Observer {
-        (self.observer.observer(arch), Memory::new(self.memory))
-    }
-}
-
 /// When one instruction issued.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Issued {
@@ -150,7 +131,7 @@ pub struct Run {
     pub slots: u64,
     /// The part of `slots` that is stalls.
     pub stall: u64,
-    /// Estimated waits for memory, which are no part of `slots`.
+    /// The sum of [`Status::wait`], which is no part of `slots`.
     pub wait: u64,
     /// An entry for each instruction, in order.
     pub instructions: Vec<Issued>,

@@ -29,6 +29,8 @@ pub enum Cause {
     LdsData,
     /// The instruction buffer refills after a taken branch.
     TakenBranch,
+    /// The wave sleeps after `s_sleep`.
+    Sleep,
     /// A rule of your own observer.
     Other,
 }
@@ -47,6 +49,7 @@ impl fmt::Display for Cause {
             Self::LaneSwap => "lane swap",
             Self::LdsData => "LDS data",
             Self::TakenBranch => "taken branch",
+            Self::Sleep => "sleep",
             Self::Other => "other",
         })
     }
@@ -61,10 +64,8 @@ pub struct Status {
     pub cause: Option<Cause>,
     /// The line of the instruction that it stalls behind.
     pub blame: Option<u32>,
-    /// Estimated slots of waiting for memory. They are no part of `stall`, and only [`Memory`]
-    /// counts them as time.
-    ///
-    /// [`Memory`]: crate::schedule::Memory
+    /// Slots of waiting for memory, a barrier or other waves. They are no part of `stall`. An
+    /// analysis fills them in from its simulation, and a merge from its queues.
     pub wait: u32,
     /// Wait states that must be put before it, because the hardware does not check for them.
     pub nops: u32,

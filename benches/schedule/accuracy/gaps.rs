@@ -1,17 +1,11 @@
-//! Scores the issue rules against measurements, with each added rule switched off in turn.
-//!
-//! `cargo run -p cyclecast-benches --bin schedule-accuracy -- GAPS.tsv TRACE_FOLDER..`
-//!
-//! `GAPS.tsv` has the columns `gpu`, `arch`, `clocks`, `first` and `second`. Each folder is a
-//! rocprofv3 thread trace from gfx950.
+//! The issue rules against measured gaps, with each added rule switched off in turn.
 
+use crate::Result;
 use cyclecast::{
     report::{Cell, Table},
     schedule::{Accuracy, Arch, Cause, Hardware, Measurement, Program, Run},
 };
-use std::{env, error::Error, fs, path::Path};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use std::{fs, path::Path};
 
 /// The rules that the traces suggested.
 const ADDED: [Cause; 8] = [
@@ -25,27 +19,28 @@ const ADDED: [Cause; 8] = [
     Cause::TakenBranch,
 ];
 
-fn main() -> Result<()> {
-    let arguments: Vec<_> = env::args().skip(1).collect();
-    let (gaps, folders) = arguments
-        .split_first()
-        .ok_or("usage: schedule-accuracy GAPS.tsv TRACE_FOLDER..")?;
-    score_gaps(&fs::read_to_string(gaps)?)?;
+pub fn score(folder: &Path) -> Result<()> {
+    score_gaps(&fs::read_to_string(folder.join("issue_gaps.tsv"))?)?;
+    score_traces(&folder.join("mi350x"), Arch::Gfx950)?;
+    score_traces(&folder.join("mi325x"), Arch::Gfx942)
+}
 
+fn score_traces(parent: &Path, arch: Arch) -> Result<()> {
+    let entries = parent.read_dir()?.map(|entry| Ok(entry?.path()));
+    let mut folders = entries.collect::<Result<Vec<_>>>()?;
+    folders.retain(|folder| folder.is_dir());
+    folders.sort();
     let traces = folders
         .iter()
-        .map(|folder| read_trace(Path::new(folder)))
+        .map(|folder| read_trace(folder))
         .collect::<Result<Vec<_>>>()?;
-    let names = folders.iter().map(|folder| {
-        Path::new(folder)
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-    });
+    let names = folders
+        .iter()
+        .map(|folder| folder.file_name().unwrap_or_default().to_string_lossy());
     let blank = Table::new(["rules".into()].into_iter().chain(names));
-    let mut spans = blank
-        .clone()
-        .titled("From one MFMA to the next: share exact, mean error in slots");
+    let mut spans = blank.clone().titled(format!(
+        "{arch}, from one MFMA to the next: share exact, mean error in slots, samples"
+    ));
     let mut steps = blank.titled("From one instruction to the next");
     let one_off = ADDED
         .iter()
@@ -60,11 +55,11 @@ fn main() -> Result<()> {
         let idle = || {
             off.iter()
                 .copied()
-                .fold(Hardware::new(Arch::Gfx950), Hardware::without)
+                .fold(Hardware::new(arch), Hardware::without)
         };
         let mut rows = [vec![Cell::from(name.as_str())], vec![Cell::from(name)]];
         for trace in &traces {
-            let comparison = trace.compare(Arch::Gfx950, idle)?;
+            let comparison = trace.compare(arch, idle)?;
             rows[0].push(cell(comparison.accuracy));
             rows[1].push(cell(comparison.instruction_accuracy));
         }
@@ -78,7 +73,14 @@ fn main() -> Result<()> {
 
 fn cell(accuracy: Option<Accuracy>) -> Cell {
     accuracy
-        .map(|figures| format!("{:.1}%, {:.2}", 100.0 * figures.exact, figures.mean_error))
+        .map(|figures| {
+            format!(
+                "{:.1}%, {:.2}, {}",
+                100.0 * figures.exact,
+                figures.mean_error,
+                figures.samples
+            )
+        })
         .into()
 }
 

@@ -1,8 +1,12 @@
 //! Merges independent streams of instructions, cheapest head first, as rocRoller does.
 
+mod queues;
+
+pub use queues::{Memory, MemoryTimes, Queue};
+
 use super::{
-    Class, Error, Gpu, Hardware, Hazards, Instruction, Memory, MemoryTimes, Observer, Queue,
-    Registers, Status, isa::RegisterSet,
+    Class, Error, Gpu, Hardware, Hazards, Instruction, Observer, Registers, Status,
+    isa::RegisterSet,
 };
 use std::fmt;
 
