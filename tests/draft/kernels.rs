@@ -121,7 +121,7 @@ fn a_draft_of_predicted_time_gives_that_total() {
     assert!(total.wait > 1000);
     assert_eq!(draft.predict(&[4, 32]), Some(total.slots + total.wait));
     assert!(
-        draft.source.contains("had to be assumed"),
+        draft.source.contains("1 wave on each SIMD (assumed)"),
         "{}",
         draft.source
     );
