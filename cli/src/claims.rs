@@ -9,6 +9,8 @@ use std::{
 
 struct Claims {
     inputs: Vec<PathBuf>,
+    /// The inputs that the user named, as messages name them.
+    named: Vec<String>,
     outputs: Vec<PathBuf>,
     standard_input: bool,
     standard_output: bool,
@@ -17,6 +19,7 @@ struct Claims {
 fn claims() -> MutexGuard<'static, Claims> {
     static CLAIMS: Mutex<Claims> = Mutex::new(Claims {
         inputs: Vec::new(),
+        named: Vec::new(),
         outputs: Vec::new(),
         standard_input: false,
         standard_output: false,
@@ -27,6 +30,17 @@ fn claims() -> MutexGuard<'static, Claims> {
 /// Notes a file that is read.
 pub fn input(path: &Path) {
     claims().inputs.extend(path.canonicalize());
+}
+
+/// Notes a file that a report is made from.
+pub fn named_input(path: &Path, name: String) {
+    input(path);
+    claims().named.push(name);
+}
+
+/// The names of those files.
+pub fn named_inputs() -> Vec<String> {
+    claims().named.clone()
 }
 
 /// Notes a file, by its absolute path, that is about to be replaced.

@@ -82,7 +82,7 @@ pub struct Source {
 impl Source {
     /// A file to open once.
     pub fn new(path: &Path) -> Self {
-        claims::input(path);
+        claims::named_input(path, name(path));
         Self {
             path: path.to_owned(),
             copy: None,

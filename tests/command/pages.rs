@@ -39,7 +39,11 @@ fn a_page_has_a_chart_tables_and_a_listing_and_refers_to_nothing() {
                 "{command}: no {part}"
             );
         }
-        for outside in ["<img", "<link", " src=", " href=", "url(", "@import"] {
+        assert_eq!(
+            page.matches(" href=").count(),
+            page.matches(" href=\"#").count()
+        );
+        for outside in ["<img", "<link", " src=", "url(", "@import"] {
             assert!(!page.contains(outside), "{command}: {outside}");
         }
     }

@@ -2,6 +2,7 @@
 
 mod file;
 mod kind;
+mod origin;
 mod stream;
 
 pub use file::{replace_stale, write_file, write_text};
@@ -31,7 +32,7 @@ impl Format {
         } else if self.json {
             print_json(value)
         } else {
-            print(report())
+            print(origin::for_text(report()))
         }
     }
 }
@@ -39,7 +40,7 @@ impl Format {
 /// The offer of a report as a web page.
 #[derive(clap::Args)]
 pub struct Page {
-    /// Write the report as one self-contained HTML page, with a chart of the loop tree
+    /// Write the report as one self-contained HTML page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 }
@@ -47,13 +48,15 @@ pub struct Page {
 impl Page {
     /// Writes the page, if one was asked for.
     pub fn write(&self, report: impl FnOnce() -> Report) -> Result<()> {
-        write_text(self.html.as_deref(), Kind::Page, || Ok(report().html()))
+        write_text(self.html.as_deref(), Kind::Page, || {
+            Ok(origin::for_page(report()).html())
+        })
     }
 
     /// Puts an error in place of the page of an earlier run, which would pass for this run's.
     pub fn outdate(command: &ArgMatches, error: &str) {
         if let Ok(Some(path)) = command.try_get_one::<PathBuf>("html") {
-            let page = Report::new("The last run failed").note(error).html();
+            let page = origin::for_page(Report::new("The last run failed").verdict(error)).html();
             // The run's own error is the one to report.
             let _ = replace_stale(path, Kind::Page, &page);
         }

@@ -1,7 +1,7 @@
 //! A comparison for people.
 
 use super::{Cause, Comparison, Figures, Row};
-use crate::report::{Cell, Report, Section, Table};
+use crate::report::{Cell, Chart, Report, Section, Table};
 use itertools::Itertools;
 
 impl Comparison {
@@ -17,7 +17,7 @@ impl Comparison {
         );
         let ranked = self.table_of(self.rows.iter().take(top));
         let mut report = Report::new(title)
-            .with(Section::Chart(self.chart.clone()))
+            .chart(Chart::new(self.chart.clone(), "cycles"))
             .table(ranked.titled("By impact on the total. Cycles leave out inner loops"));
         if !self.from_trace.is_empty() {
             let taken = self

@@ -5,7 +5,7 @@ use crate::{
     Model,
     description::Type,
     interpret::{Arguments, Breakdown, InterpretError},
-    report::{Cell, Report, Section, Table, Tree},
+    report::{Cell, Chart, Report, Section, Table, Tree},
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -86,7 +86,7 @@ impl Explanation {
             "{}: {} {}, predicted",
             self.model, tree.inclusive, self.unit
         ))
-        .with(Section::Chart(tree.clone()))
+        .chart(Chart::new(tree.clone(), self.unit.to_string()))
         .table(tree.table())
         .note(formula)
         .with(Section::Listing(listing.clone()))

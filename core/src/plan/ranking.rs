@@ -9,7 +9,7 @@ use crate::{
     Model, Param, Value,
     description::{Type, Unit},
     interpret::{Arguments, Breakdown},
-    report::{Cell, Report, Section, Table, Tree},
+    report::{Cell, Chart, Report, Table, Tree},
     runtime::{Arena, FromValue},
 };
 use serde::Serialize;
@@ -202,7 +202,7 @@ impl Summary<'_> {
         let report = Report::new(format!("{name}: {}", self.ranking.plans[0]))
             .table(plans)
             .note(verdict)
-            .with(Section::Chart(self.breakdown.clone()))
+            .chart(Chart::new(self.breakdown.clone(), name))
             .table(abridged(&self.breakdown).table());
         let memory = self
             .memory

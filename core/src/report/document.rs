@@ -1,6 +1,6 @@
 //! A whole report, which reads the same as text and as a page.
 
-use super::{Table, Tree};
+use super::{Plot, Table, Tree};
 use std::fmt;
 
 /// A title and its sections. It displays as text.
@@ -15,6 +15,10 @@ use std::fmt;
 pub struct Report {
     /// What was analysed, and which view of it this is.
     pub title: String,
+    /// The answer in a sentence or two, unless the title is that.
+    pub verdict: Option<String>,
+    /// What it was made from, as names and values: the command, files, arguments and target.
+    pub origin: Vec<(String, String)>,
     /// The parts, in reading order.
     pub sections: Vec<Section>,
 }
@@ -27,9 +31,43 @@ pub enum Section {
     /// A table.
     Table(Table),
     /// A loop tree to draw as a chart. Text leaves it out.
-    Chart(Tree),
+    Chart(Chart),
+    /// A plot. Text leaves it out.
+    Plot(Plot),
+    /// Names, each with what it means.
+    Terms(Vec<(String, String)>),
+    /// A unified diff.
+    Diff(String),
     /// Source or assembly, a row for each line, with its costs. Text leaves it out.
     Listing(Table),
+}
+
+/// A loop tree, drawn as boxes that are as wide as their cost.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    /// The levels.
+    pub tree: Tree,
+    /// What their costs count, such as `cycles`.
+    pub unit: String,
+    /// A heading above the chart.
+    pub title: Option<String>,
+    /// The level to highlight, by its position in [`Tree::walk`], and what the key calls it.
+    pub marked: Option<(usize, String)>,
+    /// The cost that fills the width. Give two charts the same one to draw them to one scale.
+    pub full_width: u64,
+}
+
+impl Chart {
+    /// A chart that the tree fills.
+    pub fn new(tree: Tree, unit: impl Into<String>) -> Self {
+        Self {
+            full_width: tree.inclusive,
+            tree,
+            unit: unit.into(),
+            title: None,
+            marked: None,
+        }
+    }
 }
 
 impl Report {
@@ -37,8 +75,49 @@ impl Report {
     pub fn new(title: impl Into<String>) -> Self {
         Self {
             title: title.into(),
+            verdict: None,
+            origin: Vec::new(),
             sections: Vec::new(),
         }
+    }
+
+    /// Sets the answer, which comes right after the title.
+    #[must_use]
+    pub fn verdict(mut self, text: impl Into<String>) -> Self {
+        self.verdict = Some(text.into());
+        self
+    }
+
+    /// Adds one thing that the report was made from, unless its value is empty.
+    #[must_use]
+    pub fn made_from(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        let value = value.into().replace(char::is_control, " ");
+        self.origin
+            .extend((!value.is_empty()).then(|| (name.into(), value)));
+        self
+    }
+
+    /// Appends what a name means, to the list of those just before it.
+    #[must_use]
+    pub fn term(mut self, name: impl Into<String>, meaning: impl Into<String>) -> Self {
+        let term = (name.into(), meaning.into());
+        match self.sections.last_mut() {
+            Some(Section::Terms(terms)) => terms.push(term),
+            _ => self.sections.push(Section::Terms(vec![term])),
+        }
+        self
+    }
+
+    /// Appends a chart.
+    #[must_use]
+    pub fn chart(self, chart: Chart) -> Self {
+        self.with(Section::Chart(chart))
+    }
+
+    /// Appends a plot.
+    #[must_use]
+    pub fn plot(self, plot: Plot) -> Self {
+        self.with(Section::Plot(plot))
     }
 
     /// Appends a section.
@@ -64,11 +143,24 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.title)?;
+        if let Some(verdict) = &self.verdict {
+            writeln!(f, "{verdict}")?;
+        }
+        for (name, value) in &self.origin {
+            writeln!(f, "  {name}: {value}")?;
+        }
         for section in &self.sections {
             match section {
                 Section::Note(text) => writeln!(f, "\n{text}")?,
                 Section::Table(table) => write!(f, "\n{table}")?,
-                Section::Chart(_) | Section::Listing(_) => {}
+                Section::Terms(terms) => {
+                    writeln!(f)?;
+                    for (name, meaning) in terms {
+                        writeln!(f, "{name}: {meaning}")?;
+                    }
+                }
+                Section::Diff(diff) => write!(f, "\n{diff}")?,
+                Section::Chart(_) | Section::Plot(_) | Section::Listing(_) => {}
             }
         }
         Ok(())

@@ -4,13 +4,17 @@
 
 mod document;
 mod page;
+mod place;
 mod plot;
+mod symbols;
 mod table;
 mod timeline;
 mod tree;
 
-pub use document::{Report, Section};
+pub use document::{Chart, Report, Section};
+pub use place::Place;
 pub use plot::{Mark, Plot, PlotError, Scale, Series};
-pub use table::{Cell, Table};
+pub use symbols::short_name;
+pub use table::{Cell, RowStyle, Table};
 pub use timeline::{Span, Timeline, Track};
-pub use tree::{Kind, Place, Tree};
+pub use tree::{Kind, Tree};

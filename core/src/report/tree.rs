@@ -1,8 +1,7 @@
 //! The loop tree that models, traces and kernels all report.
 
-use super::{Cell, Table};
+use super::{Cell, Place, Table};
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 /// What a level of a [`Tree`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,33 +15,6 @@ pub enum Kind {
     Loop,
     /// One `cost!` of a model.
     Site,
-}
-
-/// Where a level of a [`Tree`] is written.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Place {
-    /// A line of source or of assembly.
-    Line {
-        /// The file's path.
-        file: String,
-        /// Counted from 1.
-        line: u32,
-    },
-    /// An instruction in a trace.
-    Address {
-        /// Its address.
-        address: u64,
-    },
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line { file, line } => write!(f, "{file}:{line}"),
-            Self::Address { address } => write!(f, "{address:#010x}"),
-        }
-    }
 }
 
 /// A level of a loop nest, with its cost and the levels inside it.
@@ -120,7 +92,19 @@ impl Tree {
 
     /// A row for each level: trips, own and inclusive cost, share of the total, and place.
     pub fn table(&self) -> Table {
-        let mut table = Table::new(["", "trips", "own", "inclusive", "share", "where", ""]);
+        let mut table = Table::new(["", "trips", "own", "inclusive", "share", "where", ""])
+            .meanings(&[
+                (
+                    "trips",
+                    "How often a loop goes round each time that it is entered, on average.",
+                ),
+                (
+                    "own",
+                    "The cost outside the loops and blocks within it, over the whole run.",
+                ),
+                ("inclusive", "The cost with everything within it."),
+                ("share", "The inclusive cost as a part of the total."),
+            ]);
         for (depth, level) in self.walk() {
             let trips = match level.iterations {
                 Some(all) if level.entries > 0 && all % level.entries == 0 => {
@@ -136,11 +120,17 @@ impl Tree {
                     .into(),
                 level.inclusive.into(),
                 Cell::share(level.inclusive, self.inclusive),
-                level.place.as_ref().map(Place::to_string).into(),
+                level.place.clone().into(),
                 level.note.clone().into(),
             ]);
+            table.style().depth = Some(depth);
         }
         table
+    }
+
+    /// The same [table](Self::table), with the unit of its costs.
+    pub fn table_in(&self, unit: impl Into<String>) -> Table {
+        self.table().unit(["own", "inclusive"], unit)
     }
 
     /// Folded stacks, the input of flame graph tools: a line for each level with a cost of its own.

@@ -4,7 +4,7 @@ use super::{
     Activity, Counts, Instruction, LoopActivity, Names, Profile, Rows, Splits, Spread, Tiles,
     Vertex, names,
 };
-use crate::report::{Cell, Mark, Plot, Report, Section, Series, Table};
+use crate::report::{Cell, Chart, Mark, Plot, Report, Section, Series, Table};
 use std::io;
 
 const COUNT_COLUMNS: [&str; 6] = [
@@ -91,7 +91,7 @@ impl Profile {
             report = report.note(format!("These figures are too low, because {unfinished}."));
         }
         report = report
-            .with(Section::Chart(self.tree(names)))
+            .chart(Chart::new(self.tree(names), "cycles"))
             .table(vertex_table(&self.vertices, names));
         if self.trace_vertices.len() > self.vertices.len() {
             let all = vertex_table(&self.trace_vertices, names);
@@ -312,10 +312,9 @@ impl Spread {
 impl Rows<'_> {
     /// The rows of [`Rows::loops`] as a table.
     pub fn table(self) -> Table {
-        Table {
-            rows: self.cells().collect(),
-            ..Self::header()
-        }
+        let mut table = Self::header();
+        table.rows.extend(self.cells());
+        table
     }
 
     /// Writes those rows as CSV, without holding them.

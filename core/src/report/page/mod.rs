@@ -1,18 +1,26 @@
 //! A report as one web page, which loads nothing from anywhere.
 //!
-//! Everything is in the markup, with users' text escaped. The script only zooms and sorts.
+//! Every figure is in the markup, with users' text escaped. The script only zooms, folds and sorts,
+//! so it never has to hold a number that JavaScript would round.
 
-use super::{Cell, Kind, Report, Section, Table, Tree};
-use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
+mod chart;
+mod links;
+mod listing;
+mod table;
+
+use super::{Report, Section, plot::NAMESPACE};
+use html_escape::encode_text as text;
+use links::Links;
 use std::fmt::{self, Write};
 
-/// A level with less of the total is too thin to see or click, and is left out of the chart.
-const MIN_SHARE: f64 = 1e-5;
-/// A browser takes seconds to lay out more rows than this.
-const MAX_ROWS: usize = 50_000;
+const HEAD: &str = r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">"#;
 
 impl Report {
-    /// The report as an HTML page, with an icicle chart that zooms and tables that sort.
+    /// The report as an HTML page, with charts that zoom, tables that sort, and places that link.
     ///
     /// ```
     /// use cyclecast::report::Report;
@@ -27,32 +35,29 @@ impl Report {
         let (title, style) = (text(&self.title), include_str!("page.css"));
         writeln!(
             page,
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">"
+            "{HEAD}\n<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
         )?;
-        writeln!(
-            page,
-            "<meta name=\"viewport\" content=\"width=device-width\">"
-        )?;
-        let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-        writeln!(
-            page,
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">"
-        )?;
-        writeln!(
-            page,
-            "<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
-        )?;
-        // Charts give the overview, so they come first.
-        let (charts, rest): (Vec<_>, Vec<_>) = self
-            .sections
-            .iter()
-            .partition(|section| matches!(section, Section::Chart(_)));
-        for section in charts.into_iter().chain(rest) {
+        if let Some(verdict) = &self.verdict {
+            writeln!(page, "<p class=\"verdict\">{}</p>", text(verdict))?;
+        }
+        write_terms(page, "origin", &self.origin)?;
+        let mut links = Links::of(self);
+        for section in &self.sections {
             match section {
                 Section::Note(note) => writeln!(page, "<p>{}</p>", text(note))?,
-                Section::Table(table) => write_table(page, table, "sortable")?,
-                Section::Listing(table) => write_table(page, table, "listing")?,
-                Section::Chart(tree) => write_chart(page, tree)?,
+                Section::Terms(terms) => write_terms(page, "terms", terms)?,
+                Section::Table(table) => table::write(page, table, &mut links)?,
+                Section::Listing(table) => listing::write_section(page, table, &mut links)?,
+                Section::Chart(chart) => chart::write(page, chart, &links)?,
+                Section::Diff(diff) => write_diff(page, diff)?,
+                Section::Plot(plot) => match plot.svg() {
+                    Ok(svg) => writeln!(
+                        page,
+                        "<figure class=\"plot\">{}</figure>",
+                        svg.replacen(NAMESPACE, "", 1)
+                    )?,
+                    Err(error) => writeln!(page, "<p>{}</p>", text(&error.to_string()))?,
+                },
             }
         }
         writeln!(
@@ -63,95 +68,27 @@ impl Report {
     }
 }
 
-fn write_table(page: &mut impl Write, table: &Table, class: &str) -> fmt::Result {
-    if let Some(title) = &table.title {
-        writeln!(page, "<h2>{}</h2>", text(title))?;
+fn write_terms(page: &mut impl Write, class: &str, terms: &[(String, String)]) -> fmt::Result {
+    if terms.is_empty() {
+        return Ok(());
     }
-    write!(page, "<table class=\"{class}\"><thead><tr>")?;
-    for (column, name) in table.header.iter().enumerate() {
-        let class = if table.is_numeric(column) {
-            "number"
-        } else {
-            "text"
-        };
-        write!(
-            page,
-            "<th class=\"{class}\" tabindex=\"0\">{}</th>",
-            text(name)
-        )?;
+    write!(page, "<dl class=\"{class}\">")?;
+    for (name, meaning) in terms {
+        write!(page, "<dt>{}</dt><dd>{}</dd>", text(name), text(meaning))?;
     }
-    writeln!(page, "</tr></thead><tbody>")?;
-    for row in table.rows.iter().take(MAX_ROWS) {
-        page.write_str("<tr>")?;
-        for cell in row {
-            match cell {
-                Cell::Empty | Cell::Text(_) => write!(page, "<td>{}</td>", text(&cell.to_string())),
-                Cell::Percent(share) => write!(
-                    page,
-                    "<td class=\"number\" style=\"--share:{:.1}%\">{cell}</td>",
-                    share.abs() * 100.0
-                ),
-                _ => write!(page, "<td class=\"number\">{cell}</td>"),
-            }?;
-        }
-        writeln!(page, "</tr>")?;
-    }
-    writeln!(page, "</tbody></table>")?;
-    if table.rows.len() > MAX_ROWS {
-        writeln!(
-            page,
-            "<p>These are the first {MAX_ROWS} of {} rows.</p>",
-            table.rows.len()
-        )?;
-    }
-    Ok(())
+    writeln!(page, "</dl>")
 }
 
-/// Each level is a box under its parent, as wide as its share of the parent's cost.
-fn write_chart(page: &mut impl Write, root: &Tree) -> fmt::Result {
-    fn write_level(page: &mut impl Write, level: &Tree, parent: u64, total: u64) -> fmt::Result {
-        let share = |whole: u64| level.inclusive as f64 / whole as f64;
-        if level.inclusive == 0 || share(total) < MIN_SHARE {
-            return Ok(());
-        }
-        let kind = match level.kind {
-            Kind::Function => "function",
-            Kind::Block => "block",
-            Kind::Loop => "loop",
-            Kind::Site => "site",
+fn write_diff(page: &mut impl Write, diff: &str) -> fmt::Result {
+    page.write_str("<h2>The diff</h2><pre class=\"diff\">")?;
+    for line in diff.lines() {
+        let tag = match line.chars().next() {
+            _ if line.starts_with("--- a/") || line.starts_with("+++ b/") => "b",
+            Some('+') => "ins",
+            Some('-') => "del",
+            _ => "span",
         };
-        let mut hint = format!(
-            "{}\n{} ({})",
-            level.name,
-            level.inclusive,
-            Cell::share(level.inclusive, total)
-        );
-        hint.extend(
-            level
-                .trips()
-                .map(|trips| format!("\n{} trips", (trips * 100.0).round() / 100.0)),
-        );
-        hint.extend(level.place.as_ref().map(|place| format!("\n{place}")));
-        write!(
-            page,
-            "<div class=\"level\" style=\"width:{:.4}%\">",
-            share(parent) * 100.0
-        )?;
-        write!(
-            page,
-            "<button class=\"{kind}\" title=\"{}\">{}</button><div class=\"inside\">",
-            attribute(&hint),
-            text(&level.name)
-        )?;
-        for child in &level.children {
-            write_level(page, child, level.inclusive, total)?;
-        }
-        page.write_str("</div></div>")
+        writeln!(page, "<{tag}>{}</{tag}>", text(line))?;
     }
-    page.write_str("<figure class=\"icicle\">")?;
-    write_level(page, root, root.inclusive, root.inclusive)?;
-    writeln!(
-        page,
-        "<figcaption>Width is cost. Click a level to zoom in, and one above it to zoom out.</figcaption></figure>"
-    )
+    writeln!(page, "</pre>")
 }

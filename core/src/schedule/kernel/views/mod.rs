@@ -9,7 +9,7 @@ pub(crate) use notes::{memory_note, residency_note};
 
 use super::{Analysis, Body, Kernel, Linear, Measure, Timing};
 use crate::{
-    report::{Cell, Kind, Report, Section, Table, Tree},
+    report::{Cell, Chart, Kind, Report, Table, Tree},
     schedule::{Class, Program, asm::unknown_opcodes_note},
 };
 use itertools::Itertools;
@@ -122,7 +122,7 @@ impl Analysis<'_> {
             report = report.note("A time leaves out the functions that are called.");
         }
         report
-            .with(Section::Chart(tree))
+            .chart(Chart::new(tree, "issue slots"))
             .note(memory_note(&self.memory))
             .note(self.unknown_note())
     }
