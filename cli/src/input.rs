@@ -168,7 +168,8 @@ impl Source {
         })
     }
 
-    fn bytes(&self) -> Result<Bytes> {
+    /// Its bytes as they are stored.
+    pub fn bytes(&self) -> Result<Bytes> {
         let file = match &self.copy {
             Some(copy) => copy
                 .try_clone()

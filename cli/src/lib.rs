@@ -11,6 +11,7 @@
 //! }
 //! ```
 
+mod assembly;
 mod claims;
 mod commands;
 mod input;

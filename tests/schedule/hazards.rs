@@ -10,6 +10,7 @@ fn missing(text: &str, arch: &str) -> Vec<(u32, u32)> {
     check
         .hazards
         .iter()
+        .filter(|hazard| hazard.wait.is_none())
         .map(|hazard| (hazard.line, hazard.missing))
         .collect()
 }
@@ -18,7 +19,7 @@ const PRODUCT: &str = "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0";
 const READ: &str = "v_add_f32 v8, v0, v1";
 
 #[test]
-fn pairs_need_what_llvm_inserts() {
+fn pairs_need_what_llvm_inserts_unless_a_manual_asks_for_more() {
     let table = data("hazards.tsv");
     let rows: Vec<Vec<_>> = table
         .lines()
@@ -26,15 +27,36 @@ fn pairs_need_what_llvm_inserts() {
         .map(|row| row.split('\t').collect())
         .collect();
     assert_eq!(rows.len(), 393);
+    let mut stricter = Vec::new();
     for row in rows {
         let (arch, needed, first, second) =
             (row[0], row[3].parse::<u32>().unwrap(), row[4], row[5]);
+        let found = missing(&format!("{first}\n{second}"), arch);
+        if let [(_, more)] = found[..]
+            && more > needed
+        {
+            stricter.push(format!("{arch} {} {}: {more}", row[1], row[2]));
+            continue;
+        }
         for given in [0, needed.saturating_sub(1), needed] {
             let text = format!("{first}\n{}{second}", "s_nop 0\n".repeat(given as usize));
             let expected = Vec::from_iter((given < needed).then_some((given + 2, needed - given)));
             assert_eq!(missing(&text, arch), expected, "{row:?}");
         }
     }
+    assert_eq!(
+        stricter,
+        [
+            "gfx90a xdl8 valu overwrites C: 11",
+            "gfx90a xdl16 valu overwrites C: 19",
+            "gfx90a sgemm8 valu overwrites C: 11",
+            "gfx90a sgemm16 valu overwrites C: 19",
+            "gfx942 sgemm2 overlap C xdl: 2",
+            "gfx942 sgemm8 overlap C xdl: 8",
+            "gfx942 sgemm16 overlap C xdl: 16",
+            "gfx950 dgemm16x16 valu write: 19"
+        ]
+    );
 }
 
 #[test]
@@ -54,7 +76,7 @@ fn pairs_beyond_the_table() {
         ("gfx942", "v_dot4_i32_i8 v0, v1, v2, v0", "v_dot4_i32_i8 v0, v1, v2, v0", 0),
         ("gfx942", "v_dot4_i32_i8 v0, v1, v2, v0", "v_dot4_i32_i8 v3, v0, v2, v3", 3),
         ("gfx942", "v_mov_b32 v0, 0", "v_mov_b32 v0, v1 quad_perm:[1,0,3,2]", 2),
-        ("gfx942", "buffer_store_dwordx4 v[0:3], v4, s[0:3], s4 offen", "v_mov_b32 v0, 0", 0),
+        ("gfx942", "buffer_store_dwordx4 v[0:3], v4, s[0:3], s4 offen", "v_mov_b32 v0, 0", 1),
         ("gfx942", "buffer_store_dwordx4 v[0:3], v4, s[0:3], 0 offen", "v_mov_b32 v0, 0", 2),
         ("gfx942", "s_mov_b32 m0, 1", "s_sendmsg sendmsg(MSG_INTERRUPT)", 1),
         ("gfx942", "s_setreg_b32 hwreg(1), s0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)", 2),
@@ -172,7 +194,7 @@ fn repaired_programs_are_clean_on_every_walk() {
         let (program, nop) = (parse(&text, "gfx942"), parse("s_nop 0", "gfx942"));
         let mut added = [0; LINES];
         for (line, states) in missing(&text, "gfx942") {
-            added[line as usize - 1] = states;
+            added[line as usize - 1] += states;
             repairs += 1;
         }
         let (mut observer, mut at) = (Hazards::new(program.gpu()), 0);

@@ -76,7 +76,9 @@ fn losses<O: Observer>(weights: Weights, idle: impl Fn(Arch) -> O) -> (u64, u64)
         }
         let text = merged.to_string();
         let result = parse(&text, arch.name());
-        assert_eq!(HazardCheck::new(&result).unwrap().hazards, [], "{text}");
+        // The random streams never wait for their loads.
+        let hazards = HazardCheck::new(&result).unwrap().hazards;
+        assert!(hazards.iter().all(|hazard| hazard.wait.is_some()), "{text}");
 
         let loss = |code: &[Instruction]| {
             let run = Run::new(code, &mut (idle(arch), Hazards::new(arch.into())));

@@ -2,6 +2,7 @@
 
 use super::{Outcome, schedule::Assumptions};
 use crate::{
+    assembly::{self, Opening},
     input::Source,
     output::{self, Format},
     traces::{self, OneRun},
@@ -9,7 +10,7 @@ use crate::{
 use anyhow::{Context, Result, bail, ensure};
 use cyclecast::{
     draft::Draft,
-    schedule::{Analysis, Kernel, Measure, Options, Program},
+    schedule::{Analysis, Kernel, Measure, Options},
 };
 use std::path::PathBuf;
 
@@ -38,15 +39,17 @@ pub struct Args {
     predicted: bool,
     #[command(flatten, next_help_heading = "Assembly")]
     assumptions: Assumptions,
+    #[command(flatten)]
+    opening: Opening,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
     let draft = match &args.files[..] {
         [file] => {
             let source = Source::repeatable(file)?;
-            match traces::other_text(&source)? {
-                Some(text) => args.of_assembly(source.name(), &text)?,
-                None => args.of_traces(&[source])?,
+            match assembly::is_binary(&source)? || traces::other_text(&source)?.is_some() {
+                true => args.of_assembly(&source)?,
+                false => args.of_traces(&[source])?,
             }
         }
         files => {
@@ -79,15 +82,16 @@ impl Args {
         Ok(Draft::of_traces(self.name.as_deref(), &traces)?)
     }
 
-    fn of_assembly(&self, file: String, text: &str) -> Result<Draft> {
+    fn of_assembly(&self, source: &Source) -> Result<Draft> {
+        let file = source.name();
         ensure!(
             self.run.tile.is_none() && self.run.split.is_none(),
             "{file} has no trace lines, so it has no tiles or splits"
         );
-        let program =
-            Program::parse_named(&file, text, self.assumptions.arch).with_context(|| {
-                format!("{file} has no trace lines, and cannot be read as assembly")
-            })?;
+        let assembly = self.opening.open_source(source, self.assumptions.arch)?;
+        let program = assembly.parse().with_context(|| {
+            format!("{file} has no trace lines, and cannot be read as assembly")
+        })?;
         self.assumptions.check()?;
         let analysis =
             Analysis::new(&program, &self.assumptions.options()).context(file.clone())?;

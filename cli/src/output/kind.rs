@@ -11,6 +11,8 @@ pub enum Kind {
     Diff,
     Csv,
     Folded,
+    Baseline,
+    Sarif,
 }
 
 impl Kind {
@@ -26,6 +28,8 @@ impl Kind {
             Self::Diff => "a diff",
             Self::Csv => "a CSV table",
             Self::Folded => "a list of folded stacks",
+            Self::Baseline => "a baseline",
+            Self::Sarif => "a SARIF log",
         }
     }
 
@@ -33,7 +37,8 @@ impl Kind {
         match self {
             Self::Page => &["html", "htm"],
             Self::Svg => &["svg"],
-            Self::Timeline => &["json"],
+            Self::Timeline | Self::Baseline => &["json"],
+            Self::Sarif => &["sarif"],
             Self::Diff => &["diff", "patch"],
             Self::Csv => &["csv"],
             Self::Folded => &["folded", "collapsed"],
@@ -51,6 +56,8 @@ impl Kind {
             Self::Diff => text.starts_with("--- a/") || text.starts_with("diff --git "),
             Self::Csv => first_line.contains(',') && first_line.split(',').all(is_heading),
             Self::Folded => text.lines().take(2).all(is_stack),
+            Self::Baseline => text.starts_with('{') && text.contains("\"hazards\""),
+            Self::Sarif => text.starts_with('{') && text.contains("sarif-"),
         }
     }
 

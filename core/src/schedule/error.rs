@@ -12,7 +12,7 @@ pub enum Error {
     SeveralTargets(Vec<String>),
     /// The target is none of the three that are modelled.
     #[error(
-        "target `{0}` is not supported: use gfx90a, gfx942 or gfx950, with `:xnack-` if it is off"
+        "target `{0}` is not supported: use gfx90a, gfx940 to gfx942, or gfx950, with `:xnack-` if it is off"
     )]
     UnknownTarget(String),
     /// Nothing in the text is a known instruction.
@@ -38,6 +38,30 @@ pub enum Error {
         /// The shell command that writes a flat copy.
         command: String,
     },
+    /// A line is for the C preprocessor, which decides what code there is.
+    #[error(
+        "line {line}: `{directive}` is for the preprocessor, so the file cannot be checked as it is: run `clang -E -x assembler-with-cpp` on it first, with your build's definitions"
+    )]
+    Preprocessor {
+        /// Counted from 1.
+        line: u32,
+        /// The start of the line.
+        directive: String,
+    },
+    /// The fault is in a file that `.include` names.
+    #[error("{file}: {error}")]
+    Included {
+        /// Its name.
+        file: String,
+        /// The fault.
+        error: Box<Error>,
+    },
+    /// A file is not a baseline that this version reads.
+    #[error("not a baseline: {0}")]
+    Baseline(String),
+    /// No rule has this name.
+    #[error("no rule is called `{0}`; the rules are: {rules}", rules = super::Rule::names())]
+    UnknownRule(String),
     /// A branch names no single place in the file.
     #[error(
         "line {line}: cannot tell where `{branch}` goes: it needs a label that is defined once, or objdump's address comments"

@@ -9,7 +9,7 @@
 //! - [`Analysis`] finds the loops and their steady state, and [`Linear`] ignores branches. Each
 //!   loop has a [`Prediction`], from a simulation of the waves that its [`Occupancy`] allows.
 //! - [`Difference`] compares two versions of a program.
-//! - [`HazardCheck`] finds missing wait states.
+//! - [`HazardCheck`] finds missing waits and wait states.
 //! - [`Scheduler`] merges independent streams.
 //! - [`Comparison`] sets predictions beside a rocprofv3 trace.
 //!
@@ -42,9 +42,11 @@ mod observe;
 mod priority;
 mod simulate;
 
-pub use asm::{Program, UnknownOpcode};
+pub use asm::{Expansion, Included, Origin, Program, SourceLine, UnknownOpcode};
 pub use error::Error;
-pub use hazard::{Hazard, HazardCheck, Hazards, Rule};
+pub use hazard::{
+    Baseline, Hazard, HazardCheck, Hazards, Policy, Rule, Severity, StrictWait, Verdict,
+};
 pub use isa::{Arch, Class, Gpu, Instruction, Registers};
 pub use kernel::{
     Analysis, AssumedBranch, Body, CauseTotal, Cost, Difference, Direction, Kernel, Linear, Loop,

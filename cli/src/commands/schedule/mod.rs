@@ -7,6 +7,7 @@ pub use assumptions::Assumptions;
 
 use super::Outcome;
 use crate::{
+    assembly::Opening,
     input,
     output::{self, Format},
 };
@@ -32,7 +33,8 @@ use std::{
   cyclecast schedule samples/amdgpu/tensile_prefetch.s --diff samples/amdgpu/tensile_style.s --fail-above 5
   cyclecast schedule --measured samples/amdgpu/synthetic_trace --arch gfx950")]
 pub struct Args {
-    /// Assembly or the output of `llvm-objdump -d`; `-` is standard input
+    /// Assembly, a code object, an offload bundle or the output of `llvm-objdump -d`; `-` is
+    /// standard input
     #[arg(required_unless_present = "measured")]
     file: Option<PathBuf>,
     /// Run the listing once from top to bottom, ignoring branches
@@ -67,6 +69,8 @@ pub struct Args {
     folded: Option<PathBuf>,
     #[command(flatten)]
     page: output::Page,
+    #[command(flatten)]
+    opening: Opening,
     #[command(flatten)]
     format: Format,
     #[command(flatten, next_help_heading = "Assumptions")]
@@ -112,8 +116,7 @@ fn wave_sources<'a>(analysis: &'a Analysis) -> impl Iterator<Item = Source> + 'a
 
 impl Args {
     fn with_program<T>(&self, file: &Path, then: impl FnOnce(&Program) -> Result<T>) -> Result<T> {
-        let (name, text) = (input::name(file), input::read_text(file)?);
-        then(&Program::parse_named(&name, &text, self.assumptions.arch).context(name.clone())?)
+        then(&self.opening.open(file, self.assumptions.arch)?.program()?)
     }
 
     fn diff(&self, old: &Program, new: &Program) -> Result<Outcome> {

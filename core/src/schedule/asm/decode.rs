@@ -34,7 +34,17 @@ impl<'a> Decoder<'a> {
         self.decode_after(cursor.word(), cursor, text, line)
     }
 
-    /// The same, for a caller that has already read the mnemonic.
+    /// Stands for a line of disassembly that is no valid instruction.
+    pub(super) fn undecoded(&self, text: &'a str, line: u32) -> Instruction<'a> {
+        Instruction {
+            text,
+            line,
+            taken: false,
+            operation: Operation::new(Opcode::find("", self.arch)),
+        }
+    }
+
+    /// The same as [`decode`](Self::decode), for a caller that has already read the mnemonic.
     #[inline(always)]
     pub(super) fn decode_after(
         &mut self,
@@ -73,15 +83,13 @@ impl<'a> Decoder<'a> {
                 .entry(mnemonic)
                 .or_insert(Opcode::find(mnemonic, self.arch)),
         };
-        let mut operation = Operation {
-            opcode,
-            operands: Default::default(),
-            slots: 1,
-            immediate: 0,
-        };
+        let mut operation = Operation::new(opcode);
         match opcode.class {
             _ if operation.is(Traits::UNKNOWN) => {}
-            Class::Nop => operation.slots += u32::from(self.last_immediate(cursor)?),
+            Class::Nop => {
+                operation.immediate = self.last_immediate(cursor)?;
+                operation.slots += u32::from(operation.immediate & 0xf);
+            }
             Class::Wait => operation.immediate = self.wait_counts(cursor)?,
             Class::Control if operation.is(Traits::SLEEPS | Traits::SETS_PRIORITY) => {
                 operation.immediate = self.last_immediate(cursor)?;
@@ -133,7 +141,7 @@ impl<'a> Decoder<'a> {
         Ok(vm & 0xf | exp << 4 | lgkm << 8 | vm >> 4 << 14)
     }
 
-    /// The number of the register that `s_setreg` or `s_getreg` names.
+    /// The field that `s_setreg` or `s_getreg` names: 6 bits of register, 5 of offset, 5 of size.
     fn hardware_register(&self, mut cursor: Cursor<'a>, opcode: Opcode) -> Parsed<u16> {
         #[rustfmt::skip]
         const NAMES: [&str; 25] = [
@@ -151,17 +159,23 @@ impl<'a> Decoder<'a> {
             );
         }
         let mut inside = cursor;
-        if inside.word().eq_ignore_ascii_case("hwreg") && inside.eat(b'(') {
-            cursor = inside;
+        if !(inside.word().eq_ignore_ascii_case("hwreg") && inside.eat(b'(')) {
+            return Ok(self.symbols.evaluate(&mut cursor)? as u16);
         }
-        if let Some(name) = { cursor }
-            .word()
-            .to_ascii_uppercase()
-            .strip_prefix("HW_REG_")
-        {
-            return Ok(NAMES.iter().position(|&known| known == name).unwrap_or(0) as u16);
-        }
-        Ok((self.symbols.evaluate(&mut cursor)? & 0x3f) as u16)
+        cursor = inside;
+        let register = match inside.word().to_ascii_uppercase().strip_prefix("HW_REG_") {
+            Some(name) => {
+                cursor = inside;
+                NAMES.iter().position(|&known| known == name).unwrap_or(0) as u16
+            }
+            None => self.symbols.evaluate(&mut cursor)? as u16,
+        };
+        let mut next = |default| match cursor.eat(b',') {
+            true => self.symbols.evaluate(&mut cursor).map(|value| value as u16),
+            false => Ok(default),
+        };
+        let (offset, size) = (next(0)?, next(32)?);
+        Ok(register & 0x3f | (offset & 0x1f) << 6 | size.wrapping_sub(1) << 11)
     }
 }
 
@@ -188,22 +202,21 @@ fn complete(operation: &mut Operation, operands: &mut Operands) -> Parsed<()> {
 
 fn modify_vector(operation: &mut Operation, operands: &Operands) {
     let modifiers = &operands.modifiers;
-    let partial = if operation.is(Traits::PACKED | Traits::MIXED) {
+    let placing = if operation.is(Traits::PACKED | Traits::MIXED) {
         // LLVM keeps the first `op_sel_hi` in the bit that elsewhere selects the result's half,
         // and so asks for the same wait state.
-        modifiers
-            .op_sel_hi
-            .map_or(operation.is(Traits::PACKED), |bits| bits & 1 == 1)
+        let first_high = modifiers.op_sel_hi.map(|bits| bits & 1 == 1);
+        (first_high.unwrap_or(operation.is(Traits::PACKED))).then_some(Traits::PACKED_WRITE)
     } else if operation.is(Traits::BYTE_SELECT) {
-        modifiers.op_sel >> 2 != 0
+        (modifiers.op_sel >> 2 != 0).then_some(Traits::PARTIAL_WRITE)
+    } else if modifiers.narrow_destination && !modifiers.moves_result {
+        Some(Traits::PACKED_WRITE | Traits::ACCUMULATES)
     } else {
         // The entry after those of the sources is the destination's.
-        modifiers.narrow_destination
-            || modifiers.op_sel >> operands.count.saturating_sub(1) & 1 == 1
+        let is_high = modifiers.op_sel >> operands.count.saturating_sub(1) & 1 == 1;
+        (is_high || modifiers.moves_result).then_some(Traits::PARTIAL_WRITE)
     };
-    if partial {
-        operation.opcode.traits |= Traits::PARTIAL_WRITE;
-    }
+    operation.opcode.traits |= placing.unwrap_or(Traits::empty());
     if modifiers.dpp {
         operation.opcode.traits |= Traits::DPP;
     }

@@ -1,22 +1,31 @@
-//! Cuts a listing into functions, and finds where each branch goes.
+//! Cuts a listing into functions, and finds where each branch and call goes.
 
 use super::{
     Function,
     cursor::Cursor,
-    reader::{Encoding, Label, Listing},
+    indirect::{self, Destinations, TakenAddress},
+    objdump::Address,
+    reader::{Label, Listing},
 };
-use crate::schedule::{Class, Instruction, isa::Traits};
+use crate::schedule::{Class, Error, isa::Traits};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-/// How far before `s_setpc` a long branch takes its own address.
+/// How many instructions after `s_getpc` an address may take to complete, or a long branch to jump.
 const LONG_BRANCH_WINDOW: usize = 12;
 
 /// Where each branch that could be resolved goes, by the branch's position.
 pub(super) type Targets<'a> = FxHashMap<usize, Label<'a>>;
 
-/// Resolves branches. A long branch becomes a [`Class::Jump`].
-pub(super) fn link<'a>(listing: &mut Listing<'a>) -> (Targets<'a>, Vec<Function<'a>>) {
+/// Where control goes in a listing.
+pub(super) struct Links<'a> {
+    pub targets: Targets<'a>,
+    pub destinations: Destinations,
+    pub functions: Vec<Function<'a>>,
+}
+
+/// Resolves branches and calls. A long branch becomes a [`Class::Jump`].
+pub(super) fn link<'a>(listing: &mut Listing<'a>) -> Result<Links<'a>, Error> {
     let declared = listing
         .labels
         .iter()
@@ -33,16 +42,27 @@ pub(super) fn link<'a>(listing: &mut Listing<'a>) -> (Targets<'a>, Vec<Function<
             .or_default()
             .push(label.position);
     }
-    let branches = |instruction: &Instruction| {
-        matches!(
-            instruction.class(),
-            Class::Branch | Class::Jump | Class::End
-        )
-    };
-    let positions = listing.instructions.iter().positions(branches);
-    let targets: Targets = positions
-        .filter_map(|position| Some((position, linker.target(position)?)))
-        .collect();
+    let (mut targets, mut destinations) = (Targets::default(), Destinations::default());
+    let mut addresses = Vec::new();
+    for (position, instruction) in listing.instructions.iter().enumerate() {
+        let is_indirect = instruction.operation.is(Traits::INDIRECT);
+        match instruction.class() {
+            Class::Branch | Class::Jump => {
+                targets.extend(linker.direct(position).map(|label| (position, label)));
+            }
+            Class::End if is_indirect => {
+                targets.extend(linker.long_branch(position).map(|label| (position, label)));
+            }
+            Class::Call if !is_indirect => {
+                let callee = linker.direct(position);
+                destinations.extend(callee.map(|label| (position, vec![label.position])));
+            }
+            _ if instruction.operation.is(Traits::GETS_PC) => {
+                addresses.extend(linker.taken_address(position).map(|taken| taken.1));
+            }
+            _ => {}
+        }
+    }
     let starts = match linker.starts.is_empty() {
         true => undeclared_starts(listing, &targets),
         false => linker.starts,
@@ -53,7 +73,18 @@ pub(super) fn link<'a>(listing: &mut Listing<'a>) -> (Targets<'a>, Vec<Function<
             *class = Class::Jump;
         }
     }
-    (targets, functions(listing, starts))
+    let instructions = &listing.instructions;
+    indirect::follow(instructions, &targets, &addresses, &mut destinations).map_err(|at| {
+        Error::Syntax {
+            line: instructions[at].line,
+            problem: "too many addresses of code are live at once to follow their calls".to_owned(),
+        }
+    })?;
+    Ok(Links {
+        targets,
+        destinations,
+        functions: functions(listing, starts),
+    })
 }
 
 struct Linker<'l, 'a> {
@@ -65,49 +96,36 @@ struct Linker<'l, 'a> {
 }
 
 impl<'a> Linker<'_, 'a> {
-    fn target(&self, position: usize) -> Option<Label<'a>> {
-        let instruction = &self.listing.instructions[position];
-        match instruction.class() {
-            Class::Branch | Class::Jump => self.by_offset(position).or_else(|| {
-                let mut cursor = Cursor::new(instruction.text);
-                cursor.word();
-                let name = cursor.name();
-                cursor
-                    .peek()
-                    .is_none()
-                    .then(|| self.by_name(name, position))?
-            }),
-            Class::End if instruction.operation.is(Traits::INDIRECT) => self.long_branch(position),
-            _ => None,
+    /// The target of a branch, or of `s_call`, whose last operand it is.
+    fn direct(&self, position: usize) -> Option<Label<'a>> {
+        let object = &self.listing.object;
+        if object.is_relocated(position) {
+            return self.at(object.relocated(position)?.0);
         }
+        self.by_offset(position).or_else(|| {
+            let instruction = &self.listing.instructions[position];
+            let mut cursor = Cursor::new(instruction.text);
+            cursor.word();
+            if instruction.class() == Class::Call {
+                cursor = Cursor::new(cursor.rest().rsplit_once(',')?.1);
+            }
+            let name = cursor.name();
+            cursor
+                .peek()
+                .is_none()
+                .then(|| self.by_name(name, position))?
+        })
     }
 
     /// Follows the offset that objdump shows.
     fn by_offset(&self, position: usize) -> Option<Label<'a>> {
-        let words = self.encoding(position)?.offset?;
-        self.at_distance(position, 4 * i64::from(words))
+        let encoding = self.listing.object.encoding(position)?;
+        self.at(encoding.address.plus(4 + 4 * i64::from(encoding.words?))?)
     }
 
-    fn encoding(&self, position: usize) -> Option<&Encoding> {
-        let encodings = &self.listing.encodings;
-        encodings.get(
-            encodings
-                .binary_search_by_key(&position, |encoding| encoding.position)
-                .ok()?,
-        )
-    }
-
-    /// The place `bytes` after the end of a one-word instruction.
-    fn at_distance(&self, from: usize, bytes: i64) -> Option<Label<'a>> {
-        let Listing {
-            encodings, labels, ..
-        } = self.listing;
-        let (section, address) = self.encoding(from)?.address;
-        let goal = (section, address.checked_add_signed(4 + bytes)?);
-        let position = encodings[encodings
-            .binary_search_by_key(&goal, |encoding| encoding.address)
-            .ok()?]
-        .position;
+    fn at(&self, address: Address) -> Option<Label<'a>> {
+        let labels = &self.listing.labels;
+        let position = self.listing.object.position(address)?;
         let label = labels.binary_search_by_key(&position, |label| label.position);
         Some(label.map_or(Label { name: "", position }, |found| labels[found]))
     }
@@ -143,36 +161,75 @@ impl<'a> Linker<'_, 'a> {
         Some(Label { name, position })
     }
 
+    fn starts_with(&self, position: usize, prefix: &str) -> bool {
+        let start = self.listing.instructions[position].text.get(..prefix.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    }
+
     /// Follows `s_getpc`, an addition of a distance, and `s_setpc`, as compilers and Tensile write.
     fn long_branch(&self, position: usize) -> Option<Label<'a>> {
         let instructions = &self.listing.instructions;
-        let is = |at: usize, prefix: &str| {
-            instructions[at]
-                .mnemonic()
-                .to_ascii_lowercase()
-                .starts_with(prefix)
+        let mut window = position.saturating_sub(LONG_BRANCH_WINDOW)..position;
+        let origin = window.rfind(|&at| instructions[at].operation.is(Traits::GETS_PC))?;
+        let (
+            label,
+            TakenAddress {
+                registers, ready, ..
+            },
+        ) = self.taken_address(origin)?;
+        // A jump into a table adds an index as well.
+        let between = instructions.get(ready + 1..position).unwrap_or_default();
+        let mut written = between.iter().flat_map(|each| each.operation.results());
+        let is_kept = !written.any(|result| result.overlaps(registers));
+        (is_kept && instructions[position].operation.operands[0] == registers).then_some(label)
+    }
+
+    /// The address that the `s_getpc` at `origin` and the additions after it make.
+    fn taken_address(&self, origin: usize) -> Option<(Label<'a>, TakenAddress)> {
+        let instructions = &self.listing.instructions;
+        let registers = instructions[origin].operation.operands[0];
+        let window = origin..instructions.len().min(origin + LONG_BRANCH_WINDOW);
+        let writes = |at: usize| instructions[at].operation.operands[0].overlaps(registers);
+        let low = (window.clone()).find(|&at| self.starts_with(at, "s_add_") && writes(at));
+        // Tensile makes the distance in another register first.
+        let distance = (window.clone()).find(|&at| self.starts_with(at, "s_add_"));
+        let label = (low.into_iter().chain(distance)).find_map(|at| self.sum(origin, at))?;
+        let high = window
+            .clone()
+            .find(|&at| self.starts_with(at, "s_addc_") && writes(at));
+        let borrow = || window.clone().find(|&at| self.starts_with(at, "s_subb_"));
+        let address = TakenAddress {
+            target: label.position,
+            registers,
+            ready: high.or_else(borrow).or(low)?,
         };
-        let mut window = (position.saturating_sub(LONG_BRANCH_WINDOW)..position).rev();
-        let origin = window.find(|&at| is(at, "s_getpc"))?;
-        let address = instructions[position].operation.operands[0];
-        let addition = (origin..position).find(|&at| is(at, "s_add_"));
-        let addition =
-            addition.filter(|_| instructions[origin].operation.operands[0] == address)?;
-        let sources = instructions[addition].text.split(',').skip(1);
-        let words = sources
-            .map(|source| Cursor::new(source.trim_start_matches([' ', '\t', '('])).word())
-            .collect_vec();
-        words
-            .iter()
-            .find_map(|word| self.by_name(word, position))
-            .or_else(|| {
-                // Disassembly has the distance as a number, and Tensile adds a second one.
-                let literals = words.iter().filter_map(|word| literal(word));
-                self.at_distance(
-                    origin,
-                    literals.map(i64::from).sum1().filter(|&bytes| bytes != 0)?,
-                )
-            })
+        Some((label, address))
+    }
+
+    /// The place that an addition gives, as a distance from the end of the `s_getpc` at `origin`.
+    fn sum(&self, origin: usize, addition: usize) -> Option<Label<'a>> {
+        let object = &self.listing.object;
+        let base = || object.encoding(origin)?.address.plus(4);
+        if object.is_relocated(addition) {
+            // The linker will write the distance from the field itself.
+            let (symbol, field) = object.relocated(addition)?;
+            return self.at(symbol.plus(base()?.offset.checked_signed_diff(field)?)?);
+        }
+        let sources = self.listing.instructions[addition].text.split(',').skip(1);
+        let words = sources.map(|source| {
+            let source = source.trim_start_matches([' ', '\t', '(']);
+            let word = Cursor::new(source.trim_start_matches("lit(")).word();
+            match source.starts_with('-') {
+                true => source,
+                false => word.split('@').next().unwrap_or(word),
+            }
+        });
+        let named = words.clone().find_map(|word| self.by_name(word, origin));
+        named.or_else(|| {
+            // Disassembly has the distance as a number, and Tensile adds a second one.
+            let bytes: i64 = words.filter_map(literal).map(i64::from).sum1()?;
+            self.at(base()?.plus(bytes).filter(|_| bytes != 0)?)
+        })
     }
 }
 

@@ -16,6 +16,8 @@ pub(super) struct Modifiers {
     pub op_sel_hi: Option<u8>,
     /// SDWA writes less than the whole register.
     pub narrow_destination: bool,
+    /// SDWA moves the result out of the lowest bits.
+    pub moves_result: bool,
     pub dpp: bool,
     pub lds: bool,
     pub gds: bool,
@@ -114,7 +116,11 @@ impl Modifiers {
             b"blgp" => self.formats[1] = symbols.evaluate(cursor)?,
             b"op_sel" => self.op_sel = bit_list(cursor, symbols)?,
             b"op_sel_hi" => self.op_sel_hi = Some(bit_list(cursor, symbols)?),
-            b"dst_sel" => self.narrow_destination = !cursor.word().eq_ignore_ascii_case("dword"),
+            b"dst_sel" => {
+                let part = cursor.word();
+                self.narrow_destination = !part.eq_ignore_ascii_case("dword");
+                self.moves_result = self.narrow_destination && !part.ends_with('0');
+            }
             b"lds" => self.lds = true,
             b"gds" => self.gds = true,
             b"glc" | b"sc0" => self.coherent = true,

@@ -1,7 +1,11 @@
 //! A parsed file.
 
 use super::{
-    link, reader,
+    expansion::{Expansion, Origin, Site},
+    indirect::Destinations,
+    link,
+    objdump::Object,
+    reader,
     resources::{Declarations, Resources},
     target,
 };
@@ -48,6 +52,10 @@ pub struct Program<'a> {
     gpu: Gpu,
     instructions: Vec<Instruction<'a>>,
     targets: link::Targets<'a>,
+    destinations: Destinations,
+    object: Object<'a>,
+    /// For source that an assembler expanded: its marks, and those in force at each instruction.
+    expansion: Option<(&'a Expansion, Vec<Site>)>,
     resources: Declarations<'a>,
     pub(crate) functions: Vec<Function<'a>>,
 }
@@ -76,15 +84,31 @@ impl<'a> Program<'a> {
         if !listing.instructions.iter().any(is_gpu_code) {
             return Err(Error::NoInstructions);
         }
-        let (targets, functions) = link::link(&mut listing);
+        let links = link::link(&mut listing)?;
         Ok(Self {
             file,
             gpu: selection.gpu,
             instructions: listing.instructions,
-            targets,
+            targets: links.targets,
+            destinations: links.destinations,
+            object: listing.object,
+            expansion: None,
             resources: listing.resources,
-            functions,
+            functions: links.functions,
         })
+    }
+
+    /// Parses the disassembly of an [`Expansion`]. Instructions have the lines of the source, so
+    /// those of one macro call, repetition or included file share a line.
+    pub fn parse_expanded(
+        file: &'a str,
+        disassembly: &'a str,
+        expansion: &'a Expansion,
+    ) -> Result<Self, Error> {
+        let mut program = Self::parse_named(file, disassembly, Some(expansion.gpu()))?;
+        let sites = expansion.place(&program.object, &mut program.instructions);
+        program.expansion = Some((expansion, sites));
+        Ok(program)
     }
 
     /// The file's name.
@@ -107,17 +131,35 @@ impl<'a> Program<'a> {
         unknown_opcodes(&self.instructions)
     }
 
-    /// The instruction on a line.
+    /// The instruction on a line, or the last of several.
     pub fn at_line(&self, line: u32) -> Option<&Instruction<'a>> {
-        let position = self
-            .instructions
-            .binary_search_by_key(&line, |instruction| instruction.line);
-        self.instructions.get(position.ok()?)
+        let after = self.instructions.partition_point(|each| each.line <= line);
+        let last = self.instructions[..after].last();
+        last.filter(|last| last.line == line)
     }
 
     /// What the file declares of a kernel.
     pub(crate) fn resources(&self, kernel: &str) -> Resources {
         self.resources.of(kernel)
+    }
+
+    /// The line to show for the instruction at `position`, and what else is known of its place.
+    pub(crate) fn origin(&self, position: usize) -> (u32, Origin<'a>) {
+        let line = self.instructions[position].line;
+        if let Some((expansion, sites)) = &self.expansion {
+            return (expansion.origin(sites[position])).unwrap_or((line, Origin::default()));
+        }
+        let encoding = self.object.encoding(position);
+        let origin = Origin {
+            address: encoding.map(|encoding| encoding.address.offset),
+            ..Origin::default()
+        };
+        (line, origin)
+    }
+
+    /// The positions in this file that the call, or the jump through a register, may go to.
+    pub(crate) fn destinations(&self, position: usize) -> &[usize] {
+        self.destinations.get(&position).map_or(&[], Vec::as_slice)
     }
 
     /// The position that the instruction at `position` may branch to.

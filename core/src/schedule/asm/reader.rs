@@ -3,6 +3,7 @@
 use super::{
     Decoder,
     cursor::Cursor,
+    objdump::{self, Line, Object},
     recent::Recent,
     resources::Declarations,
     statements::{Statement, Statements},
@@ -24,14 +25,21 @@ pub(super) struct Label<'a> {
     pub position: usize,
 }
 
-/// What objdump's comment says of an instruction.
-#[derive(Clone, Copy)]
-pub(super) struct Encoding {
-    pub position: usize,
-    /// Addresses start again in each section, so they are told apart by a count of the restarts.
-    pub address: (u32, u64),
-    /// A branch's distance in words.
-    pub offset: Option<i16>,
+/// Directives that open a block which is not assembly.
+pub(super) const OPAQUE_BLOCKS: [&str; 4] = [
+    "amdgpu_metadata",
+    "amd_amdgpu_hsa_metadata",
+    "amdgpu_pal_metadata",
+    "amd_kernel_code_t",
+];
+
+/// Whether a directive, named without its dot, writes bytes that may be machine code.
+pub(super) fn is_raw(directive: &str) -> bool {
+    const RAW: [&str; 19] = [
+        "long", "int", "word", "short", "hword", "byte", "quad", "octa", "2byte", "4byte", "8byte",
+        "inst", "fill", "incbin", "ascii", "asciz", "string", "float", "double",
+    ];
+    RAW.contains(&directive) || directive.starts_with("dc")
 }
 
 /// A file as written, before its branches are resolved.
@@ -42,8 +50,7 @@ pub(super) struct Listing<'a> {
     pub labels: Vec<Label<'a>>,
     /// Names that directives declare to be functions.
     pub declared: FxHashSet<&'a str>,
-    /// In order of position and of address.
-    pub encodings: Vec<Encoding>,
+    pub object: Object<'a>,
     pub resources: Declarations<'a>,
 }
 
@@ -90,27 +97,45 @@ pub(super) fn read<'a>(file: &str, selection: &Selection<'a>) -> Result<Listing<
                 ..*earlier
             };
             reader.add(instruction, statement.comment)?;
-        } else if !reader.objdump_line(statement.code) {
-            reader.statement(&statement)?;
+            continue;
+        }
+        match reader.listing.object.read_line(statement.code) {
+            Line::Label(name) => reader.label(name),
+            Line::Taken => {}
+            Line::Assembly => (reader.statement(&statement))
+                .or_else(|error| reader.undecoded(&statement, error))?,
         }
     }
+    reader.listing.declare_function_symbols();
     Ok(reader.listing)
 }
 
-impl<'a> Reader<'a> {
-    /// Takes the lines that objdump prints around the instructions.
-    fn objdump_line(&mut self, code: &'a str) -> bool {
-        if let Some((_, name)) = code
-            .strip_suffix(">:")
-            .and_then(|rest| rest.split_once('<'))
-        {
-            self.label(name);
-            return true;
+impl Listing<'_> {
+    /// objdump's headings name one symbol at each address, and do not tell which are functions.
+    fn declare_function_symbols(&mut self) {
+        for symbol in self.object.symbols.iter().filter(|each| each.is_function) {
+            if let Some(position) = self.object.position(symbol.address) {
+                let name = symbol.name;
+                self.declared.insert(name);
+                self.labels.push(Label { name, position });
+            }
         }
-        code == "..."
-            || code.ends_with("elf64-amdgpu")
-            || code.starts_with("Disassembly of section")
-            || code.starts_with('0') && code.contains("R_AMDGPU_")
+        if !self.object.symbols.is_empty() {
+            self.labels
+                .sort_by_key(|label| (label.position, label.name));
+            self.labels
+                .dedup_by_key(|label| (label.position, label.name));
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// In a disassembly, a line that cannot be read stands for words that LLVM could not decode.
+    #[cold]
+    fn undecoded(&mut self, statement: &Statement<'a>, error: Error) -> Result<(), Error> {
+        objdump::split_comment(statement.comment).ok_or(error)?;
+        let instruction = self.decoder.undecoded(statement.code, statement.line);
+        self.add(instruction, statement.comment)
     }
 
     fn statement(&mut self, statement: &Statement<'a>) -> Result<(), Error> {
@@ -155,24 +180,13 @@ impl<'a> Reader<'a> {
             return Err(Error::Syntax { line, problem });
         }
         self.listing.instructions.push(instruction);
-        if let Some((address, words)) = objdump_comment(comment) {
-            let restarts = match self.listing.encodings.last() {
-                Some(last) => last.address.0 + u32::from(address <= last.address.1),
-                None => 0,
-            };
-            let offset = match instruction.class() {
-                Class::Branch | Class::Jump => {
-                    u32::from_str_radix(Cursor::new(words).word(), 16).ok()
-                }
-                _ => None,
-            };
-            let offset = offset.map(|word| word as i16);
-            self.listing.encodings.push(Encoding {
-                position,
-                address: (restarts, address),
-                offset,
-            });
-        }
+        let branches = matches!(
+            instruction.class(),
+            Class::Branch | Class::Jump | Class::Call
+        );
+        self.listing
+            .object
+            .read_comment(comment, position, branches);
         Ok(())
     }
 
@@ -205,15 +219,9 @@ impl<'a> Reader<'a> {
             }
             "popsection" => self.sections = self.pushed.pop().unwrap_or(self.sections),
             "previous" => self.switch_section(self.sections.previous),
-            block @ ("amdgpu_metadata"
-            | "amd_amdgpu_hsa_metadata"
-            | "amdgpu_pal_metadata"
-            | "amd_kernel_code_t") => self.skip_block(block, line)?,
+            block if OPAQUE_BLOCKS.contains(&block) => self.skip_block(block, line)?,
             "fill" if self.is_padding(cursor) => {}
-            "long" | "int" | "word" | "short" | "hword" | "byte" | "quad" | "octa" | "2byte"
-            | "4byte" | "8byte" | "inst" | "fill" | "incbin"
-                if self.sections.in_code =>
-            {
+            raw if self.sections.in_code && is_raw(raw) => {
                 let command = format!(
                     "{} -filetype=obj -o flat.o && llvm-objdump -d --mcpu={} flat.o > flat.s",
                     self.assembler, self.decoder.arch,
@@ -295,13 +303,4 @@ fn holds_code(mut cursor: Cursor<'_>) -> bool {
     let name = cursor.name();
     let flags = cursor.rest().split('"').nth(1).unwrap_or_default();
     name.starts_with(".text") || name == ".hsatext" || flags.contains('x')
-}
-
-/// The address and the rest of `// 00000000033C: BF850184`.
-fn objdump_comment(comment: &str) -> Option<(u64, &str)> {
-    let (address, rest) = comment.strip_prefix("// ")?.split_at_checked(12)?;
-    Some((
-        u64::from_str_radix(address, 16).ok()?,
-        rest.strip_prefix(": ")?,
-    ))
 }

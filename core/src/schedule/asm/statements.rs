@@ -1,5 +1,6 @@
 //! Splits text into statements, as llvm-mc does: one to a line, less its comments.
 
+use super::{cursor::excerpt, preprocessor};
 use crate::schedule::Error;
 use memchr::{memchr, memchr_iter, memchr3};
 
@@ -27,11 +28,15 @@ impl<'a> Statements<'a> {
         while !self.rest.is_empty() {
             self.skip_leading_comments()?;
             let (line, text) = (self.line, self.rest);
-            let end = if text.starts_with('#') {
-                0
-            } else {
-                self.end_of_code()?
-            };
+            if text.starts_with('#') {
+                let directive = self.take_line();
+                if preprocessor::is_directive(&directive[1..]) {
+                    let directive = excerpt(directive.trim_ascii_end());
+                    return Err(Error::Preprocessor { line, directive });
+                }
+                continue;
+            }
+            let end = self.end_of_code()?;
             self.rest = &text[end..];
             let comment = self.take_line();
             let code = text[..end].trim_ascii_end();

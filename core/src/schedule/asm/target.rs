@@ -26,8 +26,7 @@ pub(super) struct Selection<'a> {
 
 /// The caller's choice wins over the file's, which still gives `xnack` if the caller does not.
 pub(super) fn select(file: &str, chosen: Option<Gpu>) -> Result<Selection<'_>, Error> {
-    let (start, end) = device_bundle(file, chosen)?.unwrap_or((0, file.len()));
-    let text = &file[start..end];
+    let (first_line, text) = device_code(file, chosen)?;
     let mut names = values(text, ".amdgcn_target").unique().collect_vec();
     if names.is_empty() {
         names.extend(values(text, "amdhsa.target:").unique());
@@ -56,8 +55,15 @@ pub(super) fn select(file: &str, chosen: Option<Gpu>) -> Result<Selection<'_>, E
             xnack: chosen.and_then(|gpu| gpu.xnack).or(xnack),
         },
         text,
-        first_line: 1 + memchr_iter(b'\n', &file.as_bytes()[..start]).count() as u32,
+        first_line,
     })
+}
+
+/// The first line and the text of the chosen device's code, which is all of it unless it is a bundle.
+pub(super) fn device_code(file: &str, chosen: Option<Gpu>) -> Result<(u32, &str), Error> {
+    let (start, end) = device_bundle(file, chosen)?.unwrap_or((0, file.len()));
+    let above = memchr_iter(b'\n', &file.as_bytes()[..start]).count();
+    Ok((1 + above as u32, &file[start..end]))
 }
 
 fn several(names: &[&str]) -> Error {
@@ -89,13 +95,7 @@ fn device_bundle(file: &str, chosen: Option<Gpu>) -> Result<Option<(usize, usize
     }
     let suits = |name: &str| {
         let pair = name.parse::<Gpu>().ok().zip(chosen);
-        pair.is_some_and(|(gpu, chosen)| {
-            gpu.arch == chosen.arch
-                && gpu
-                    .xnack
-                    .zip(chosen.xnack)
-                    .is_none_or(|(ours, theirs)| ours == theirs)
-        })
+        pair.is_some_and(|(gpu, chosen)| gpu.agrees_with(chosen))
     };
     let device = devices
         .iter()

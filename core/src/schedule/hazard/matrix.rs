@@ -38,98 +38,115 @@ pub(super) fn add_needs(
     passed: &mut Passed,
 ) {
     let (result, addend) = (first.operands[0], first.operands[first.addend_position()]);
-    let delays = Delays::of(first, arch);
     let class = second.opcode.class;
+    let in_memory = matches!(class, Class::VectorMemory | Class::Lds);
     passed.dgemm |= first.is(Traits::DGEMM);
-    needs.add(
-        first.is(Traits::DGEMM) && second.is(Traits::FMA_F64),
-        Rule::DgemmThenFma,
-        2,
-    );
+    let both_f64 = first.is(Traits::DGEMM) && second.is(Traits::FMA_F64);
+    needs.add(both_f64, Rule::DgemmThenFma, 2);
     for (position, &operand) in second.operands.iter().enumerate() {
-        let written = position < second.results().len();
-        let read = !written || second.is(Traits::ACCUMULATES | Traits::DPP);
+        let is_result = position < second.results().len();
+        let read = !is_result || second.is(Traits::ACCUMULATES | Traits::DPP);
+        // The matrix unit writes its own results in order.
+        let written = is_result && class != Class::Matrix;
         if operand.overlaps(result) && first_time(&mut passed.writers, position) {
+            let delays = Delays::of(first, arch);
             if class == Class::Matrix && position == second.addend_position() {
-                needs.add(true, Rule::MatrixResultAsC, as_addend(arch, first, second));
+                add_addend_needs(needs, arch, first, second);
+            } else if in_memory {
+                // Only the MI200 manual speaks of memory instructions that do not read the result.
+                let overwritten = match arch == Arch::Gfx90a && is_xdl(first) {
+                    true => Rule::MatrixResultOverwritten,
+                    false => Rule::MatrixThenLoad,
+                };
+                needs.add(read, Rule::MatrixResultRead, delays.memory_read);
+                needs.add(written, overwritten, delays.memory_write);
             } else {
-                let in_memory = matches!(class, Class::VectorMemory | Class::Lds);
-                needs.add(
-                    read,
-                    Rule::MatrixResultRead,
-                    if in_memory {
-                        delays.memory_read
-                    } else {
-                        delays.read
-                    },
-                );
-                needs.add(
-                    written && class != Class::Matrix,
-                    Rule::MatrixResultOverwritten,
-                    delays.write,
-                );
+                needs.add(read, Rule::MatrixResultRead, delays.other);
+                needs.add(written, Rule::MatrixResultOverwritten, delays.other);
             }
         }
-        if written && class != Class::Matrix && is_xdl(first) && operand.overlaps(addend) {
-            let states = u32::from(first.opcode.passes) - 1;
-            needs.add(
-                first_time(&mut passed.readers, position),
-                Rule::MatrixCOverwritten,
-                states,
-            );
+        if written
+            && is_xdl(first)
+            && operand.overlaps(addend)
+            && first_time(&mut passed.readers, position)
+        {
+            let passes = u32::from(first.opcode.passes);
+            let states = match arch {
+                Arch::Gfx90a if passes > 2 => passes + 3,
+                _ => passes - 1,
+            };
+            needs.add(!in_memory, Rule::MatrixCOverwritten, states);
+            needs.add(in_memory, Rule::MatrixThenLoad, passes - 1);
         }
     }
 }
 
 /// Wait states until a result may be used other than as C.
 struct Delays {
-    read: u32,
     memory_read: u32,
-    write: u32,
+    memory_write: u32,
+    /// Until a VALU instruction reads or writes it, or a matrix instruction multiplies by it.
+    other: u32,
 }
 
 impl Delays {
     fn of(matrix: &Operation, arch: Arch) -> Self {
         let passes = u32::from(matrix.opcode.passes);
         let all = |states| (states, states, states);
-        let (read, memory_read, write) = match passes {
-            4 if matrix.is(Traits::DGEMM) => (6, 9, 6),
-            _ if matrix.is(Traits::DGEMM) => (passes + 3, 18, 11),
+        let (memory_read, memory_write, other) = match passes {
+            4 if matrix.is(Traits::DGEMM) => (9, 6, 6),
+            _ if matrix.is(Traits::DGEMM) => (18, 11, passes + 3),
             _ if matrix.is(Traits::SGEMM) => all(passes + 2),
             _ => all(passes + 3 + u32::from(arch == Arch::Gfx950 && passes > 2)),
         };
         Self {
-            read,
             memory_read,
-            write,
+            memory_write,
+            other,
         }
     }
 }
 
-/// Wait states until `second` may add to the result of `first`.
-fn as_addend(arch: Arch, first: &Operation, second: &Operation) -> u32 {
-    if first.operands[0] != second.operands[second.addend_position()] {
-        return as_overlapping_addend(arch, first, second);
+/// Adds what `second` needs before it adds to the result of `first`.
+fn add_addend_needs(needs: &mut Needs, arch: Arch, first: &Operation, second: &Operation) {
+    let overlapping = as_overlapping_addend(arch, first, second);
+    let is_same = first.operands[0] == second.operands[second.addend_position()];
+    match forwarded(arch, first, second).filter(|_| is_same) {
+        None => needs.add(true, Rule::MatrixResultAsC, overlapping),
+        Some(states) => {
+            needs.add(true, Rule::MatrixResultAsC, states);
+            // LLVM holds that only a chain of one opcode has its accumulator forwarded.
+            let is_changed = first.opcode.id != second.opcode.id && overlapping > states;
+            needs.add(is_changed, Rule::MatrixChainChanged, overlapping);
+        }
     }
-    let same_opcode = first.opcode.id == second.opcode.id;
-    let forwarded = match first.opcode.passes {
-        4 if first.is(Traits::DGEMM) && same_opcode => 4,
-        2 if arch != Arch::Gfx90a => 2,
-        _ => 0,
-    };
-    // Only a chain of one opcode has its accumulator forwarded.
-    if same_opcode {
-        forwarded
-    } else {
-        forwarded.max(as_overlapping_addend(arch, first, second))
+}
+
+/// The wait states where C is exactly the earlier result, if the manual has a row for that.
+fn forwarded(arch: Arch, first: &Operation, second: &Operation) -> Option<u32> {
+    let passes = first.opcode.passes;
+    let same_passes = passes == second.opcode.passes;
+    match (first.is(Traits::DGEMM), second.is(Traits::DGEMM)) {
+        (true, true) if same_passes => Some(if passes == 4 { 4 } else { 0 }),
+        (false, _) if arch == Arch::Gfx90a => Some(0),
+        (false, false) if same_passes && (is_xdl(second) || !is_xdl(first)) => {
+            let into_xdl_is_free = arch == Arch::Gfx942 && !is_xdl(first) && is_xdl(second);
+            Some(if passes == 2 && !into_xdl_is_free {
+                2
+            } else {
+                0
+            })
+        }
+        _ => None,
     }
 }
 
 fn as_overlapping_addend(arch: Arch, first: &Operation, second: &Operation) -> u32 {
     let passes = u32::from(first.opcode.passes);
     match arch {
-        _ if is_xdl(second) && !is_xdl(first) => 0,
+        _ if first.is(Traits::DGEMM) && is_xdl(second) => 0,
         _ if first.is(Traits::DGEMM) => passes + u32::from(passes > 4),
+        Arch::Gfx950 if first.is(Traits::SGEMM) && is_xdl(second) => 0,
         _ if first.is(Traits::SGEMM) => passes,
         Arch::Gfx90a => passes + u32::from(second.is(Traits::DGEMM)),
         Arch::Gfx942 => passes + 1,

@@ -3,6 +3,7 @@
 use super::{
     clause::Clause,
     matrix::Passed,
+    rule::Needs,
     rules::{self, WINDOW},
 };
 use crate::schedule::{Gpu, Instruction, Issue, Observer, Status, isa::Operation};
@@ -47,7 +48,7 @@ impl Observer for Hazards {
     fn peek(&self, instruction: &Instruction) -> Status {
         let second = &instruction.operation;
         let mut nops = u32::from(self.gpu.may_replay() && self.clause.rejects(second));
-        let mut passed = Passed::default();
+        let (mut passed, mut unmet) = (Passed::default(), Vec::new());
         let window = rules::window(second).into();
         for (first, end) in self
             .recent
@@ -55,9 +56,12 @@ impl Observer for Hazards {
             .take_while(|(_, end)| self.now - end < window)
         {
             let distance = (self.now - end) as u32;
-            if let Some(need) = rules::unmet(self.gpu.arch, first, second, distance, &mut passed) {
-                nops = nops.max(need.states - distance);
-            }
+            let needs = Needs {
+                distance,
+                unmet: &mut unmet,
+            };
+            rules::add_needs(needs, self.gpu.arch, [first, second], &mut passed);
+            nops = (unmet.drain(..)).fold(nops, |nops, need| nops.max(need.states - distance));
         }
         Status {
             nops,

@@ -1,150 +1,149 @@
 //! Looks back from an instruction along every path that leads to it.
 
-use super::{matrix::Passed, rule::Need, rules};
-use crate::schedule::{Arch, Class, Error, Instruction, Program};
-use rustc_hash::{FxHashMap, FxHashSet};
+use super::{
+    Severity,
+    flow::Flow,
+    matrix::Passed,
+    rule::{Need, Needs},
+    rules,
+};
+use rustc_hash::FxHashSet;
 
-/// A need that is not met.
+/// The wait states between two instructions.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Gap {
+    pub given: u8,
+    /// How many more there are once the errors above are repaired.
+    for_errors: u8,
+    /// The same, for errors and warnings.
+    for_all: u8,
+}
+
+impl Gap {
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        Self {
+            given: self.given + other.given,
+            for_errors: self.for_errors.saturating_add(other.for_errors),
+            for_all: self.for_all.saturating_add(other.for_all),
+        }
+    }
+
+    /// Its wait states, with the repairs that a report of this severity may count on. A warning may
+    /// be left as it is, so no error counts on its repair.
+    pub fn repaired(self, severity: Severity) -> u32 {
+        u32::from(self.given)
+            + u32::from(match severity {
+                Severity::Error => self.for_errors,
+                Severity::Warning => self.for_all,
+            })
+    }
+}
+
+/// A need that is not met on some path.
 #[derive(Clone, Copy)]
 pub(super) struct Found {
     /// The position of the earlier instruction.
     pub first: usize,
     pub need: Need,
-    pub missing: u32,
+    pub gap: Gap,
 }
 
-/// A look back that has reached an instruction.
+/// A look back that has reached the end of a node.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Probe {
-    position: usize,
-    /// Wait states between it and the instruction being checked.
-    distance: u32,
+    node: usize,
+    gap: Gap,
     passed: Passed,
 }
 
-/// The little that is needed to pass an instruction that does not matter.
-#[derive(Clone, Copy)]
-struct Summary {
-    reach: u64,
-    /// Its own wait states, and those added before it.
-    states: u32,
-    /// How control comes to it.
-    from_above: bool,
-    from_branches: bool,
-}
-
 pub(super) struct Search<'p> {
-    arch: Arch,
-    instructions: &'p [Instruction<'p>],
-    summaries: Vec<Summary>,
-    /// The branches to each target.
-    branches: FxHashMap<usize, Vec<usize>>,
-    /// Branches still to follow, and all that were queued for this instruction.
+    flow: &'p Flow<'p>,
+    /// For each instruction, what [`rules::reach`] gives.
+    reaches: Vec<u64>,
+    /// For each instruction, its own wait states and those added before it.
+    gaps: Vec<Gap>,
+    /// Nodes still to look through, and all that were queued for this instruction.
     pending: Vec<Probe>,
     queued: FxHashSet<Probe>,
+    unmet: Vec<Need>,
 }
 
 impl<'p> Search<'p> {
-    pub fn new(program: &'p Program) -> Result<Self, Error> {
-        let instructions = program.instructions();
-        let mut summaries = Vec::with_capacity(instructions.len());
-        let mut branches = FxHashMap::<_, Vec<_>>::default();
-        let mut from_above = false;
-        for (position, instruction) in instructions.iter().enumerate() {
-            let reach = rules::reach(&instruction.operation);
-            summaries.push(Summary {
-                reach,
-                states: instruction.slots(),
-                from_above,
-                from_branches: false,
-            });
-            from_above = !matches!(instruction.class(), Class::Jump | Class::End);
-            if let Some(target) = program
-                .target(position)?
-                .filter(|&target| target < instructions.len())
-            {
-                branches.entry(target).or_default().push(position);
-            }
-        }
-        for &target in branches.keys() {
-            summaries[target].from_branches = true;
-        }
-        let arch = program.gpu().arch;
-        Ok(Self {
-            arch,
-            instructions,
-            summaries,
-            branches,
+    pub fn new(flow: &'p Flow) -> Self {
+        let summaries = flow.program.instructions().iter().map(|instruction| {
+            let gap = Gap {
+                given: instruction.slots() as u8,
+                ..Gap::default()
+            };
+            (rules::reach(&instruction.operation), gap)
+        });
+        let (reaches, gaps) = summaries.unzip();
+        Self {
+            flow,
+            reaches,
+            gaps,
             pending: Vec::new(),
             queued: FxHashSet::default(),
-        })
+            unmet: Vec::new(),
+        }
     }
 
     /// Counts wait states before an instruction from now on.
-    pub fn add_wait_states(&mut self, position: usize, states: u32) {
-        self.summaries[position].states += states;
+    pub fn repair(&mut self, position: usize, severity: Severity, states: u32) {
+        let gap = &mut self.gaps[position];
+        gap.for_all += states as u8;
+        if severity == Severity::Error {
+            gap.for_errors += states as u8;
+        }
     }
 
-    /// The earlier instruction that leaves the one at `position` shortest of wait states.
+    /// Adds each unmet need of an instruction of `block` to `found`, once for each path.
     #[inline]
-    pub fn worst(&mut self, position: usize) -> Option<Found> {
-        let second = &self.instructions[position].operation;
-        let (window, exposure) = (rules::window(second), rules::exposure(second));
-        let mut worst: Option<Found> = None;
-        self.queued.clear();
-        let start = Probe {
-            position,
-            distance: 0,
-            passed: Passed::default(),
-        };
-        let mut next = self.back_from(start, window, exposure);
-        while let Some(mut probe) = next.or_else(|| self.pending.pop()) {
-            let first = &self.instructions[probe.position].operation;
-            if let Some(need) =
-                rules::unmet(self.arch, first, second, probe.distance, &mut probe.passed)
-            {
-                let missing = need.states - probe.distance;
-                if worst.is_none_or(|worst| missing > worst.missing) {
-                    worst = Some(Found {
-                        first: probe.position,
-                        need,
-                        missing,
-                    });
+    pub fn look_back(&mut self, block: usize, position: usize, found: &mut Vec<Found>) {
+        let flow = self.flow;
+        let instructions = flow.program.instructions();
+        let second = &instructions[position].operation;
+        let window = rules::window(second) as u8;
+        if window == 0 {
+            return;
+        }
+        let exposure = rules::exposure(second);
+        let block = &flow.blocks[block];
+        let (mut range, mut nodes) = (block.range.start..position, &block.copies[..]);
+        let (mut gap, mut passed) = (Gap::default(), Passed::default());
+        let mut current;
+        loop {
+            for first in range.rev() {
+                if self.reaches[first] & exposure != 0 {
+                    let needs = Needs {
+                        distance: gap.given.into(),
+                        unmet: &mut self.unmet,
+                    };
+                    let pair = [&instructions[first].operation, second];
+                    rules::add_needs(needs, flow.program.gpu().arch, pair, &mut passed);
+                    while let Some(need) = self.unmet.pop() {
+                        found.push(Found { first, need, gap });
+                    }
+                }
+                gap = gap.plus(self.gaps[first]);
+                if gap.given >= window {
+                    break;
                 }
             }
-            probe.distance += self.summaries[probe.position].states;
-            next = self.back_from(probe, window, exposure);
-        }
-        worst
-    }
-
-    /// Goes up to the next instruction that could matter, and queues the branches on the way.
-    #[inline(always)]
-    fn back_from(&mut self, mut probe: Probe, window: u32, exposure: u64) -> Option<Probe> {
-        let mut here = self.summaries[probe.position];
-        while probe.distance < window {
-            if here.from_branches {
-                self.queue_branches(probe);
+            if gap.given < window {
+                let before = nodes
+                    .iter()
+                    .flat_map(|&node| &flow.nodes[node].predecessors);
+                let probes = before.map(|&node| Probe { node, gap, passed });
+                (self.pending).extend(probes.filter(|&probe| self.queued.insert(probe)));
             }
-            if !here.from_above {
+            let Some(probe) = self.pending.pop() else {
                 break;
-            }
-            probe.position -= 1;
-            here = self.summaries[probe.position];
-            if here.reach & exposure != 0 {
-                return Some(probe);
-            }
-            probe.distance += here.states;
+            };
+            (gap, passed, current) = (probe.gap, probe.passed, [probe.node]);
+            (range, nodes) = (flow.nodes[probe.node].range.clone(), &current);
         }
-        None
-    }
-
-    #[cold]
-    fn queue_branches(&mut self, probe: Probe) {
-        let probes = self.branches[&probe.position]
-            .iter()
-            .map(|&position| Probe { position, ..probe });
-        self.pending
-            .extend(probes.filter(|&branch| self.queued.insert(branch)));
+        self.queued.clear();
     }
 }

@@ -6,7 +6,7 @@ use super::{Class, Operation, Traits};
 use std::fmt;
 
 /// A count of requests in flight. `expcnt` is left out: no load or store of these GPUs uses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Counter {
     /// `vmcnt`.
     Vm,
@@ -37,7 +37,7 @@ impl fmt::Display for Counter {
 }
 
 /// A kind of request. Different kinds on one counter may overtake each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Request {
     /// Buffer, global, scratch and image instructions: loads, stores and loads into LDS alike.
     Vector,

@@ -10,7 +10,7 @@ use std::{fmt, str::FromStr};
 pub enum Arch {
     /// MI200.
     Gfx90a,
-    /// MI300.
+    /// MI300. gfx940 and gfx941 are read as this.
     Gfx942,
     /// MI350.
     Gfx950,
@@ -54,6 +54,12 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// Whether both have one generation, and do not differ on XNACK where both name it.
+    pub fn agrees_with(self, other: Self) -> bool {
+        let both = self.xnack.zip(other.xnack);
+        self.arch == other.arch && both.is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
     /// Whether the memory clause rule applies.
     pub fn may_replay(self) -> bool {
         self.xnack != Some(false)
@@ -75,6 +81,11 @@ impl FromStr for Gpu {
         let lower = text.trim().to_ascii_lowercase();
         let mut parts = lower.split(':');
         let processor = parts.next().and_then(|triple| triple.rsplit('-').next());
+        // The first steppings of the MI300 have the instructions and the hazards of gfx942.
+        let processor = processor.map(|name| match name {
+            "gfx940" | "gfx941" => "gfx942",
+            other => other,
+        });
         let mut known = Arch::ALL.into_iter();
         let arch = known.find(|arch| processor == Some(arch.name()));
         let mut gpu = Self::from(arch.ok_or_else(unknown)?);

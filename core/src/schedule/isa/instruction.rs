@@ -14,12 +14,23 @@ pub(crate) struct Operation {
     pub operands: [Registers; MAX_OPERANDS],
     /// Slots that it takes when nothing stalls. Also the wait states that it counts for.
     pub slots: u32,
-    /// The counters of `s_waitcnt` as the hardware encodes them, a hardware register's number, or
+    /// The counters of `s_waitcnt` as the hardware encodes them, a `hwreg` field likewise, or
     /// the operand of `s_sleep` or `s_setprio`.
     pub immediate: u16,
 }
 
 impl Operation {
+    /// With no operands yet.
+    #[inline]
+    pub fn new(opcode: Opcode) -> Self {
+        Self {
+            opcode,
+            operands: Default::default(),
+            slots: 1,
+            immediate: 0,
+        }
+    }
+
     /// Whether it has any of these traits.
     #[inline]
     pub fn is(&self, traits: Traits) -> bool {
@@ -118,7 +129,7 @@ impl<'a> Instruction<'a> {
     pub fn mnemonic(&self) -> &'a str {
         let mut words = self
             .text
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.');
         words.next().unwrap_or_default()
     }
 
@@ -128,7 +139,8 @@ impl<'a> Instruction<'a> {
         self.operation.opcode.class
     }
 
-    /// Slots that it takes when nothing stalls: 1, or N + 1 for `s_nop N`.
+    /// Slots that it takes when nothing stalls: 1, or N + 1 for `s_nop N`, of which the hardware
+    /// reads four bits.
     #[inline]
     pub fn slots(&self) -> u32 {
         self.operation.slots

@@ -7,8 +7,7 @@ mod opcode;
 mod registers;
 mod table;
 
-pub(super) use counter::Counter;
-pub(super) use counter::Request;
+pub(super) use counter::{Counter, Request};
 pub use gpu::{Arch, Gpu};
 pub use instruction::Instruction;
 pub(super) use instruction::{MAX_OPERANDS, Operation};

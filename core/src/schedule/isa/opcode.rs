@@ -67,7 +67,7 @@ bitflags::bitflags! {
         const PERMLANE = 1 << 15;
         const DPP = 1 << 16;
         const FMA_F64 = 1 << 17;
-        /// Its result passes the logic that places it in part of a register.
+        /// `op_sel` or SDWA moves its result to a higher part of a register.
         const PARTIAL_WRITE = 1 << 18;
         /// Bits 2 and 3 of `op_sel` choose the byte that it writes.
         const BYTE_SELECT = 1 << 19;
@@ -97,6 +97,24 @@ bitflags::bitflags! {
         const FLOAT8 = 1 << 34;
         const GDS = 1 << 35;
         const MESSAGE = 1 << 36;
+        /// Its last source is a carry.
+        const CARRY_IN = 1 << 37;
+        /// LLVM takes it for a partial write, though its result is packed or stays in the low bits.
+        const PACKED_WRITE = 1 << 38;
+        /// It converts f32 to 8-bit floats, in part of its destination.
+        const TO_FLOAT8 = 1 << 39;
+        const SETS_VSKIP = 1 << 40;
+        const ENDS_TRAP = 1 << 41;
+        /// `buffer_wbl2`.
+        const WRITES_BACK = 1 << 42;
+        /// A `ds` instruction that moves data between lanes, and touches no memory.
+        const SHUFFLE = 1 << 43;
+        /// It can carry an address of code to other registers: a move, or a load from the GOT.
+        const COPIES = 1 << 44;
+        /// `s_getpc`.
+        const GETS_PC = 1 << 45;
+        /// It stores straight from LDS.
+        const FROM_LDS = 1 << 46;
         const SLEEPS = 1 << 62;
         const SETS_PRIORITY = 1 << 63;
     }

@@ -5,7 +5,7 @@ const ACCUMULATOR_BASE: u16 = 512;
 const END: u16 = 768;
 
 /// The registers of one operand. A constant has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Registers {
     start: u16,
     end: u16,
@@ -18,6 +18,12 @@ impl Registers {
     pub(crate) const EXEC: Self = Self::at(126, 2);
     pub(crate) const SCC: Self = Self::at(253, 1);
     pub(crate) const FLAT_SCRATCH: Self = Self::at(102, 2);
+    /// `vccz` and `execz`, as sources.
+    pub(crate) const ZERO_FLAGS: Self = Self::at(251, 2);
+    /// Every register that an instruction may use without naming it, and a load may fill.
+    pub(crate) const IMPLIED: Self = Self::at(102, 26);
+    /// Where the calling convention keeps the return address.
+    pub(crate) const RETURN_ADDRESS: Self = Self::at(30, 2);
     const XNACK_MASK: Self = Self::at(104, 2);
 
     const fn at(start: u16, count: u16) -> Self {
@@ -51,6 +57,8 @@ impl Registers {
             b"exec" => Self::EXEC,
             b"m0" => Self::M0,
             b"scc" | b"src_scc" => Self::SCC,
+            b"vccz" | b"src_vccz" => Self::at(251, 1),
+            b"execz" | b"src_execz" => Self::at(252, 1),
             b"flat_scratch" => Self::FLAT_SCRATCH,
             b"xnack_mask" => Self::XNACK_MASK,
             _ => return None,
@@ -130,19 +138,33 @@ impl RegisterSet {
             .any(|(ours, theirs)| ours & theirs != 0)
     }
 
+    #[inline]
     pub fn overlaps(&self, registers: Registers) -> bool {
-        self.intersects(&Self::from_iter([registers]))
+        words(registers).any(|(word, bits)| self.0[word] & bits != 0)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, registers: Registers) {
+        words(registers).for_each(|(word, bits)| self.0[word] |= bits);
     }
 }
 
+/// The words of a [`RegisterSet`] that an operand touches, with its bits in each.
+#[inline]
+fn words(Registers { start, end }: Registers) -> impl Iterator<Item = (usize, u64)> {
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let below = |register: u16| {
+            let count = register.saturating_sub(word * 64);
+            !u64::MAX.unbounded_shl(count.into())
+        };
+        (word.into(), below(end) & !below(start))
+    })
+}
+
 impl Extend<Registers> for RegisterSet {
+    #[inline]
     fn extend<I: IntoIterator<Item = Registers>>(&mut self, operands: I) {
-        for register in operands
-            .into_iter()
-            .flat_map(|operand| operand.start..operand.end)
-        {
-            self.0[usize::from(register / 64)] |= 1 << (register % 64);
-        }
+        operands.into_iter().for_each(|each| self.insert(each));
     }
 }
 

@@ -142,17 +142,18 @@ pub(super) const ROWS: &[Row] = &[
         v_cvt_scalef32_pk32_{bf16,f16,f32}_{bf6,fp6} v_cvt_scalef32_pk32_{bf6,fp6}_{bf16,f16}
         v_cvt_scalef32_pk_{bf16,f16,f32}_{bf8,fp8,fp4} v_cvt_scalef32_sr_pk32_{bf6,fp6}_{bf16,f16,f32}"),
     row(Vector, 1, &[T::ACCUMULATES], "
-        v_mac_{f16,f32} v_fmac_f32 v_pk_fmac_f16 v_cvt_pk_{bf8,fp8}_f32 v_cvt_sr_{bf16,f16}_f32
+        v_mac_{f16,f32} v_fmac_f32 v_pk_fmac_f16 v_cvt_sr_{bf16,f16}_f32
         v_cvt_scalef32_f16_{bf8,fp8} v_cvt_scalef32_pk_{bf8,fp8}_{bf16,f16,f32}"),
-    row(Vector, 1, &[T::ACCUMULATES, T::BYTE_SELECT], "
-        v_cvt_sr_{bf8,fp8}_f32 v_cvt_scalef32_{sr_bf8,sr_fp8,pk_fp4}_{bf16,f16,f32}"),
+    row(Vector, 1, &[T::ACCUMULATES, T::TO_FLOAT8], "v_cvt_pk_{bf8,fp8}_f32"),
+    row(Vector, 1, &[T::ACCUMULATES, T::TO_FLOAT8, T::BYTE_SELECT], "v_cvt_sr_{bf8,fp8}_f32"),
+    row(Vector, 1, &[T::ACCUMULATES, T::BYTE_SELECT], "v_cvt_scalef32_{sr_bf8,sr_fp8,pk_fp4}_{bf16,f16,f32}"),
     row(Vector, 1, &[T::ACCUMULATES, T::PARTIAL_WRITE], "v_cvt_scalef32_sr_pk_fp4_{bf16,f16,f32}"),
     row(Vector, 1, &[T::FMA_F64], "v_fma_f64"),
     row(Vector, 1, &[T::FMA_F64, T::ACCUMULATES], "v_fmac_f64"),
     row(Vector, 1, &[T::SELECT], "v_cndmask_b32"),
     row(Vector, 1, &[T::READS_VCC], "v_div_fmas_{f32,f64}"),
-    row(Vector, 2, &[], "
-        v_{add,sub,subrev,addc,subb,subbrev}_co_u32 v_div_scale_{f32,f64} v_mad_{i64_i32,u64_u32}"),
+    row(Vector, 2, &[], "v_{add,sub,subrev}_co_u32 v_div_scale_{f32,f64} v_mad_{i64_i32,u64_u32}"),
+    row(Vector, 2, &[T::CARRY_IN], "v_{addc,subb,subbrev}_co_u32"),
     row(Vector, 2, &[T::ACCUMULATES], "v_swap_b32"),
     row(Vector, 2, &[T::ACCUMULATES, T::PERMLANE], "v_permlane{16,32}_swap_b32"),
     row(Vector, 1, &[T::LANE], "v_readlane_b32 v_readfirstlane_b32"),
@@ -199,12 +200,14 @@ pub(super) const ROWS: &[Row] = &[
         {,t}buffer_load_format_{,d16_}{x,xy,xyz,xyzw} buffer_load_format_d16_hi_x"),
     row(VectorMemory, 1, &[T::BUFFER, T::ACCUMULATES], "buffer_load_{ubyte,sbyte,short}_d16{,_hi}"),
     row(VectorMemory, 0, &[T::BUFFER, T::STORE], "
-        buffer_store_{byte,short}{,_d16_hi} buffer_store_dword{,x2,x3,x4} buffer_store_lds_dword
+        buffer_store_{byte,short}{,_d16_hi} buffer_store_dword{,x2,x3,x4}
         {,t}buffer_store_format_{,d16_}{x,xy,xyz,xyzw} buffer_store_format_d16_hi_x"),
+    row(VectorMemory, 0, &[T::BUFFER, T::STORE, T::FROM_LDS], "buffer_store_lds_dword"),
     row(VectorMemory, 0, &[T::BUFFER, T::STORE, T::ATOMIC, T::ACCUMULATES], "
         buffer_atomic_{swap,cmpswap,add,sub,smin,umin,smax,umax,and,or,xor,inc,dec}{,_x2}
         buffer_atomic_{add_f32,add_f64,min_f64,max_f64,pk_add_f16,pk_add_bf16}"),
-    row(VectorMemory, 0, &[], "buffer_{inv,invl2,wbl2,wbinvl1,wbinvl1_vol}"),
+    row(VectorMemory, 0, &[], "buffer_{inv,invl2,wbinvl1,wbinvl1_vol}"),
+    row(VectorMemory, 0, &[T::WRITES_BACK], "buffer_wbl2"),
     row(VectorMemory, 1, &[T::IMAGE], "image_load{,_mip}{,_pck,_pck_sgn} image_get_resinfo image_sample"),
     row(VectorMemory, 0, &[T::IMAGE, T::STORE], "image_store{,_mip}{,_pck}"),
     row(VectorMemory, 1, &[T::IMAGE, T::STORE, T::ACCUMULATES], "
@@ -213,10 +216,11 @@ pub(super) const ROWS: &[Row] = &[
     // LDS.
     row(Lds, 1, &[], "
         ds_read_{b32,b64,b96,b128,i8,u8,i16,u16} ds_read2{,st64}_{b32,b64} ds_read_b64_tr_{b4,b8,b16}
-        ds_read_b96_tr_b6 ds_{permute,bpermute,swizzle,wrap_rtn}_b32 ds_append ds_consume
+        ds_read_b96_tr_b6 ds_wrap_rtn_b32 ds_append ds_consume
         ds_{add,sub,rsub,inc,dec}_rtn_{u32,u64} ds_{and,or,xor,mskor,cmpst}_rtn_{b32,b64}
         ds_{min,max}_rtn_{i,u,f}{32,64} ds_{add,cmpst}_rtn_{f32,f64} ds_pk_add_rtn_{f16,bf16}
         ds_wrxchg{,2,2st64}_rtn_{b32,b64} ds_condxchg32_rtn_b64"),
+    row(Lds, 1, &[T::SHUFFLE], "ds_{permute,bpermute,swizzle}_b32"),
     row(Lds, 1, &[T::ACCUMULATES], "ds_read_{i8,u8,u16}_d16{,_hi}"),
     row(Lds, 1, &[T::READS_M0], "ds_read_addtid_b32"),
     row(Lds, 0, &[], "
@@ -228,7 +232,9 @@ pub(super) const ROWS: &[Row] = &[
 
     // Scalar memory.
     row(ScalarMemory, 1, &[], "
-        s_{,buffer_}load_dword{,x2,x4,x8,x16} s_scratch_load_dword{,x2,x4} s_memtime s_memrealtime"),
+        s_{,buffer_}load_dword{,x4,x8,x16} s_buffer_load_dwordx2 s_scratch_load_dword{,x2,x4}
+        s_memtime s_memrealtime"),
+    row(ScalarMemory, 1, &[T::COPIES], "s_load_dwordx2"),
     row(ScalarMemory, 0, &[T::STORE], "s_{,buffer_,scratch_}store_dword{,x2,x4}"),
     row(ScalarMemory, 0, &[T::STORE, T::ATOMIC, T::ACCUMULATES], "
         s_{,buffer_}atomic_{swap,cmpswap,add,sub,smin,umin,smax,umax,and,or,xor,inc,dec}{,_x2}"),
@@ -236,8 +242,10 @@ pub(super) const ROWS: &[Row] = &[
 
     // Scalar arithmetic.
     row(Scalar, 1, &[], "
-        s_{mov,bfm,brev}_{b32,b64} s_{movk,mul}_i32 s_mul_hi_{i32,u32} s_{ff0,ff1,flbit}_i32_{b32,b64}
-        s_flbit_i32{,_i64} s_sext_i32_{i8,i16} s_pack_{ll,lh,hh}_b32_b16 s_bitreplicate_b64_b32 s_getpc_b64"),
+        s_{bfm,brev}_{b32,b64} s_mov_b32 s_{movk,mul}_i32 s_mul_hi_{i32,u32} s_{ff0,ff1,flbit}_i32_{b32,b64}
+        s_flbit_i32{,_i64} s_sext_i32_{i8,i16} s_pack_{ll,lh,hh}_b32_b16 s_bitreplicate_b64_b32"),
+    row(Scalar, 1, &[T::COPIES], "s_mov_b64"),
+    row(Scalar, 1, &[T::GETS_PC], "s_getpc_b64"),
     row(Scalar, 1, &[T::WRITES_SCC], "
         s_{add,sub,min,max}_{i32,u32} s_{abs,absdiff}_i32 s_lshl{1,2,3,4}_add_u32 s_ashr_{i32,i64}
         s_{and,or,xor,andn2,orn2,nand,nor,xnor,not,lshl,lshr,wqm,quadmask}_{b32,b64}
@@ -251,7 +259,8 @@ pub(super) const ROWS: &[Row] = &[
     row(Scalar, 1, &[T::READS_M0], "s_movrel{s,d}_{b32,b64}"),
     row(Scalar, 0, &[T::WRITES_SCC], "
         s_cmp{,k}_{eq,lg,gt,ge,lt,le}_{i32,u32} s_cmp_{eq,lg}_u64 s_bitcmp{0,1}_{b32,b64}"),
-    row(Scalar, 0, &[], "s_set_gpr_idx_{on,off,idx,mode} s_setvskip"),
+    row(Scalar, 0, &[], "s_set_gpr_idx_{on,off,idx,mode}"),
+    row(Scalar, 0, &[T::SETS_VSKIP], "s_setvskip"),
     row(Scalar, 0, &[T::SETS_HWREG], "s_setreg{,_imm32}_b32"),
     row(Scalar, 1, &[T::GETS_HWREG], "s_getreg_b32"),
 
@@ -264,10 +273,12 @@ pub(super) const ROWS: &[Row] = &[
     row(Control, 0, &[], "s_{wakeup,sethalt,setkill,trap,icache_inv,incperflevel,decperflevel}"),
     row(Control, 0, &[T::READS_M0, T::MESSAGE], "s_sendmsg s_sendmsghalt"),
     row(Control, 0, &[T::READS_M0], "s_ttracedata"),
-    row(Branch, 0, &[], "
-        s_cbranch_{scc0,scc1,vccz,vccnz,execz,execnz,cdbguser} s_cbranch_cdbgsys{,_or_user,_and_user}"),
+    row(Branch, 0, &[], "s_cbranch_{scc0,scc1,execz,execnz,cdbguser} s_cbranch_cdbgsys{,_or_user,_and_user}"),
+    row(Branch, 0, &[T::READS_VCC], "s_cbranch_{vccz,vccnz}"),
     row(Jump, 0, &[], "s_branch"),
-    row(Call, 1, &[], "s_swappc_b64 s_call_b64"),
+    row(Call, 1, &[], "s_call_b64"),
+    row(Call, 1, &[T::INDIRECT], "s_swappc_b64"),
     row(End, 0, &[T::INDIRECT], "s_setpc_b64"),
-    row(End, 0, &[], "s_endpgm{,_saved,_ordered_ps_done} s_rfe{,_restore}_b64"),
+    row(End, 0, &[], "s_endpgm{,_saved,_ordered_ps_done}"),
+    row(End, 0, &[T::ENDS_TRAP], "s_rfe{,_restore}_b64"),
 ];
