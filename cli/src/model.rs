@@ -22,7 +22,17 @@ impl Chip {
         self.target_named(&self.target)
     }
 
-    /// The same for a name or a file that was given elsewhere.
+    /// The target, as a report names it.
+    pub fn name(&self) -> String {
+        let estimates = if self.poplibs {
+            ", with PopLibs' own numbers"
+        } else {
+            ""
+        };
+        format!("{}{estimates}", self.target)
+    }
+
+    /// The target for a name or a file that was given elsewhere.
     pub fn target_named(&self, name: &str) -> Result<Target> {
         let path = Path::new(name);
         let target = match Target::named(name) {

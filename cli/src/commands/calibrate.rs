@@ -62,7 +62,7 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
         top: args.top,
     };
     let calibration = calibrate(&args.measurements(model)?, &options)?;
-    show(&args, &calibration)?;
+    show(&args, &calibration, &Arguments::new(model))?;
     Ok(match calibration.verdict.is_success() {
         true => Outcome::Success,
         false => Outcome::Finding,
@@ -152,7 +152,7 @@ fn sources(args: &Args, model: &'static Model) -> Result<Sources> {
     .relative_to(root))
 }
 
-fn show(args: &Args, calibration: &Calibration) -> Result<()> {
+fn show(args: &Args, calibration: &Calibration, model: &Arguments) -> Result<()> {
     output::write_text(args.svg.as_deref(), output::Kind::Svg, || {
         Ok(calibration.plot().svg()?)
     })?;
@@ -163,10 +163,8 @@ fn show(args: &Args, calibration: &Calibration) -> Result<()> {
         }
         path => output::write_text(path, output::Kind::Diff, || Ok(calibration.diff.clone()))?,
     }
-    let whole = || match calibration.diff.strip_suffix('\n') {
-        Some(diff) => calibration.report().note(diff),
-        None => calibration.report(),
-    };
+    let made_from = |report| output::with_arguments(report, model, &args.chip);
+    let whole = || made_from(calibration.report_with_diff());
     args.page.write(whole)?;
     // The report, which says all this, is not printed then.
     if !claims::standard_output_is_free() {
@@ -178,7 +176,7 @@ fn show(args: &Args, calibration: &Calibration) -> Result<()> {
     }
     args.format.print(calibration, || {
         if args.diff.is_some() {
-            calibration.report()
+            made_from(calibration.report())
         } else {
             whole()
         }

@@ -53,14 +53,14 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
             Comparison::new(&arguments, &args.run.profile(&source)?)?
         }
     };
-    args.page.write(|| comparison.report(usize::MAX))?;
+    let report = || output::with_arguments(comparison.report(args.top), &arguments, &args.chip);
+    args.page.write(report)?;
     if let Some(path) = &args.csv {
         output::write_file(path, output::Kind::Csv, |out| {
             Ok(comparison.table().write_csv(out)?)
         })?;
     }
-    args.format
-        .print(&comparison, || comparison.report(args.top))?;
+    args.format.print(&comparison, report)?;
     Ok(match args.fail_above {
         Some(limit) if !comparison.is_within(limit) => {
             eprintln!(

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
     /// Print the naming rules, as a start for your own
-    #[arg(long, conflicts_with = "profile")]
+    #[arg(long, conflicts_with_all = ["profile", "html", "csv"])]
     print_rules: bool,
     /// Exit with 1 if the planned total of cycles or of memory is off by more than this
     #[arg(long, value_name = "PERCENT", value_parser = output::percent, allow_negative_numbers = true)]
@@ -45,6 +45,8 @@ pub struct Args {
     /// Write every phase to a CSV file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    page: output::Page,
     #[command(flatten)]
     format: output::Format,
 }
@@ -101,11 +103,12 @@ fn show(args: &Args, comparison: &Comparison, steps: Option<&[Step<'_>]>) -> Res
             Ok(comparison.table().write_csv(out)?)
         })?;
     }
-    args.format
-        .print(&Json { comparison, steps }, || match steps {
-            Some(steps) => comparison.report().table(costs::steps_table(steps)),
-            None => comparison.report(),
-        })
+    let report = || match steps {
+        Some(steps) => comparison.report().table(costs::steps_table(steps)),
+        None => comparison.report(),
+    };
+    args.page.write(report)?;
+    args.format.print(&Json { comparison, steps }, report)
 }
 
 fn judge(comparison: &Comparison, limit: Option<f64>) -> Result<Outcome> {

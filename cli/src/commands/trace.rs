@@ -105,7 +105,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let Input { source, trace } = &later;
     args.write_files(source, trace, &profile)?;
     args.page.write(|| match &difference {
-        Some(difference) => difference.report(args.top),
+        Some(difference) => difference.report(usize::MAX),
         None => profile.report(args.layout()),
     })?;
     match &difference {

@@ -1,10 +1,24 @@
 //! What every report says of the run that made it.
 
-use crate::claims;
-use cyclecast::report::Report;
+use crate::{claims, model::Chip};
+use cyclecast::{interpret::Arguments, report::Report};
 
 /// A folder of waves has hundreds of files, and the command names the folder.
 const MAX_FILES: usize = 12;
+
+/// Adds the arguments that have values, and the target if the model takes one.
+pub fn with_arguments(report: Report, arguments: &Arguments, chip: &Chip) -> Report {
+    let (of_target, own): (Vec<_>, Vec<_>) =
+        arguments.inputs().iter().partition(|input| input.in_target);
+    let given = own
+        .iter()
+        .filter_map(|input| Some(format!("{}={}", input.name, input.value.as_ref()?)));
+    let report = report.made_from("arguments", Vec::from_iter(given).join(" "));
+    match of_target.is_empty() {
+        true => report,
+        false => report.made_from("target", chip.name()),
+    }
+}
 
 /// Adds the command, which names the files.
 pub(super) fn for_text(report: Report) -> Report {

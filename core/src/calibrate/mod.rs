@@ -32,6 +32,7 @@ mod error;
 mod fit;
 mod measurements;
 mod patched;
+mod plot;
 mod results;
 mod rows;
 mod run;
@@ -44,6 +45,7 @@ pub use error::Error;
 pub use measurements::Measurements;
 pub use results::{
     Accuracy, Calibration, Cost, Group, Miss, RowCounts, Shown, Skipped, Status, Suggestion, Sum,
+    Use,
 };
 pub use run::{Fixed, Options, calibrate};
 pub use source::Sources;

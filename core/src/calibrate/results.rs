@@ -41,7 +41,7 @@ pub struct Calibration {
     pub(super) patched: Patched,
     /// Measured, before and after, for some of the rows.
     #[serde(skip)]
-    pub(super) points: Vec<[f64; 3]>,
+    pub(super) points: Vec<(Use, [f64; 3])>,
 }
 
 impl Calibration {
@@ -156,6 +156,9 @@ pub struct Miss {
     pub place: String,
     /// Its arguments.
     pub arguments: Shown,
+    /// What it served for.
+    #[serde(rename = "use")]
+    pub used: Use,
     /// Its measurement.
     pub measured: f64,
     /// The old model's value.
@@ -164,6 +167,18 @@ pub struct Miss {
     pub after: f64,
     /// That less the measurement, as a percentage of the measurement.
     pub percent: f64,
+}
+
+/// What a row served for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Use {
+    /// The costs were fitted to it.
+    Fitted,
+    /// It was kept out of the fit, to test it.
+    HeldOut,
+    /// It lies so far from the fit that it has next to no weight, in the fit or in the test.
+    Outlier,
 }
 
 /// A row that could not be used.

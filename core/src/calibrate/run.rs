@@ -127,7 +127,7 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
         before,
         after,
         unrounded,
-        worst: score.worst(options.top),
+        worst: score.worst(&solution, options.top),
         skipped: rows
             .skipped(measurements)
             .take(options.top.max(1))
@@ -140,7 +140,7 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
             .filter(|&file| sources.get(source::File::Model(file)).is_none())
             .collect(),
         not_in_diff: names(not_in_diff),
-        points: score.points(),
+        points: score.points(&solution),
         patched,
     })
 }

@@ -1,7 +1,7 @@
-//! A calibration as a report and as a plot.
+//! A calibration as a report.
 
-use super::{Accuracy, Calibration, Cost, Group, Shown, Status, Sum};
-use crate::report::{Cell, Mark, Plot, Report, Scale, Series, Table};
+use super::{Accuracy, Calibration, Cost, Group, Shown, Status, Sum, Use, source};
+use crate::report::{Cell, Place, Report, Section, Table};
 use itertools::Itertools;
 use std::fmt;
 
@@ -39,15 +39,24 @@ fn listed(names: impl ExactSizeIterator<Item: fmt::Display>, separator: &str) ->
 }
 
 impl Cost {
+    fn changes(&self) -> bool {
+        self.new != self.old as f64
+    }
+
+    fn place(&self) -> Place {
+        Place::Line {
+            file: self.file.clone(),
+            line: self.line,
+        }
+    }
+
     fn remark(&self) -> String {
         let status = match self.status {
             _ if self.wants_negative => {
                 Some("the fit is held at 0: the rows ask for a negative cost")
             }
             Status::Fitted => None,
-            Status::Grouped if self.new != self.old as f64 => {
-                Some("takes the change of its group's sum")
-            }
+            Status::Grouped if self.changes() => Some("takes the change of its group's sum"),
             Status::Held => Some("held fixed"),
             Status::Grouped => Some("kept: in a group"),
             Status::Unclear => Some("kept: lost in the noise"),
@@ -111,13 +120,65 @@ impl Group {
 impl Calibration {
     /// Everything but the diff.
     pub fn report(&self) -> Report {
+        self.findings().with(Section::Listing(self.listing()))
+    }
+
+    /// The report with the diff, if there is one. As text, it applies as a patch.
+    pub fn report_with_diff(&self) -> Report {
+        let mut report = self.findings();
+        if !self.diff.is_empty() {
+            report = report.with(Section::Diff(self.diff.clone()));
+        }
+        report.with(Section::Listing(self.listing()))
+    }
+
+    /// What changes, what that gains, and what it rests on.
+    fn outcome(&self) -> String {
+        let changes = self
+            .costs
+            .iter()
+            .filter(|cost| cost.changes())
+            .map(|cost| format!("`{}` from {} to {}", cost.name, cost.old, short(cost.new)));
+        let changes = listed(changes.collect_vec().into_iter(), ", ");
+        let (before, after) = (self.before.median_percent, self.after.median_percent);
+        let gain = match self.diff.is_empty() {
+            true => format!("The model's median error is {before:.1}%."),
+            false => format!(
+                "It changes {changes}. The median error goes from {before:.1}% to {after:.1}%."
+            ),
+        };
         let rows = self.rows;
+        format!(
+            "{gain}\nFitted to {} rows ({} of them outliers), and tested on {} others. {} were skipped.",
+            rows.fitted, rows.outliers, rows.held_out, rows.skipped
+        )
+    }
+
+    /// The source of the model and of those that it calls, with the lines that change marked.
+    fn listing(&self) -> Table {
+        let mut table = Table::new(["line", "source"]).titled("The source before the diff");
+        for model in source::family(self.patched.costs.model) {
+            let mut label = Some(format!("{} in {}", model.name, model.file));
+            for (line, text) in (model.source_line..).zip(model.source.lines()) {
+                table.push([line.into(), text.into()]);
+                table.style().place = Some(Place::Line {
+                    file: model.file.to_owned(),
+                    line,
+                });
+                table.style().label = label.take();
+            }
+        }
+        for cost in self.costs.iter().filter(|cost| cost.changes()) {
+            table.mark(&cost.place());
+        }
+        table
+    }
+
+    fn findings(&self) -> Report {
         let mut report = Report::new(format!("{}: {}", self.model, self.verdict))
-            .note(format!(
-                "Fitted to {} rows ({} of them outliers), and tested on {} others. {} were skipped.",
-                rows.fitted, rows.outliers, rows.held_out, rows.skipped
-            ))
-            .table(self.costs_table());
+            .verdict(self.outcome())
+            .table(self.costs_table())
+            .plot(self.plot());
         if !self.ignored_columns.is_empty() {
             let names = self
                 .ignored_columns
@@ -167,8 +228,19 @@ impl Calibration {
         report
     }
 
+    fn unit(&self) -> String {
+        self.patched.costs.model.unit.to_string()
+    }
+
     fn costs_table(&self) -> Table {
-        let mut table = Table::new(["cost", "old", "new", "fitted", "±", "at", ""]);
+        let mut table = Table::new(["cost", "old", "new", "fitted", "±", "at", ""])
+            .unit(["old", "new", "fitted", "±"], self.unit())
+            .meanings(&[
+                ("old", "The number in the source. A factor on a term is 1."),
+                ("new", "The number after the diff."),
+                ("fitted", "The estimate before rounding."),
+                ("±", "One standard error of the estimate."),
+            ]);
         for cost in &self.costs {
             let file = cost.file.rsplit(['/', '\\']).next().unwrap_or_default();
             let place = format!("{file}:{}", cost.line);
@@ -178,16 +250,25 @@ impl Calibration {
                 Cell::number(cost.new),
                 cost.fitted.into(),
                 cost.uncertainty.into(),
-                place.into(),
+                Cell::link(place, cost.place()),
                 cost.remark().into(),
             ]);
+            table.style().is_marked = cost.changes();
         }
         table
     }
 
     fn accuracy_table(&self) -> Table {
-        let mut table =
-            Table::new(["", "median", "mean", "worst"]).titled(match self.rows.held_out {
+        let mut table = Table::new(["", "median", "mean", "worst"])
+            .meanings(&[
+                (
+                    "median",
+                    "The middle row's error, as a part of its measurement.",
+                ),
+                ("mean", "The mean error, which outliers enter."),
+                ("worst", "The greatest error."),
+            ])
+            .titled(match self.rows.held_out {
                 0 => "Error on the fitted rows, as none could be spared".to_owned(),
                 count => format!("Error on the {count} rows that were kept out of the fit"),
             });
@@ -199,21 +280,35 @@ impl Calibration {
         push("before", self.before);
         push("after", self.after);
         if self.after.mean_percent > self.unrounded.mean_percent + 0.1 {
-            push(
-                if self.groups.is_empty() {
-                    "unrounded"
-                } else {
-                    "unrounded, with groups"
-                },
-                self.unrounded,
-            );
+            push("best fit, unrounded", self.unrounded);
         }
         table
     }
 
     fn worst_table(&self) -> Table {
-        let mut table = Table::new(["row", "measured", "before", "after", "error", "arguments"])
-            .titled("The worst rows");
+        let mut table = Table::new([
+            "row",
+            "measured",
+            "before",
+            "after",
+            "error",
+            "use",
+            "arguments",
+        ])
+        .titled("The worst rows")
+        .unit(["measured", "before", "after"], self.unit())
+        .meanings(&[
+            ("before", "The old model's prediction."),
+            ("after", "The prediction after the diff."),
+            (
+                "error",
+                "That less the measurement, as a part of the measurement.",
+            ),
+            (
+                "use",
+                "Whether the row was fitted to, held out to test the fit, or too far off to count.",
+            ),
+        ]);
         for miss in &self.worst {
             let figures = [
                 Cell::number(miss.measured),
@@ -225,15 +320,19 @@ impl Calibration {
                 [miss.place.as_str().into()]
                     .into_iter()
                     .chain(figures)
-                    .chain([miss.arguments.to_string().into()]),
+                    .chain([miss.used.words().into(), miss.arguments.to_string().into()]),
             );
+            table.style().is_marked = miss.used == Use::Outlier;
         }
         table
     }
 
     fn skipped_table(&self) -> Table {
-        let mut table =
-            Table::new(["row", "reason"]).titled(format!("Skipped rows: {}", self.rows.skipped));
+        let mut table = Table::new(["row", "reason"]).titled(format!(
+            "Skipped rows: {}, of which {} are listed",
+            self.rows.skipped,
+            self.skipped.len()
+        ));
         for skipped in &self.skipped {
             table.push([
                 skipped.place.as_str().into(),
@@ -244,7 +343,12 @@ impl Calibration {
     }
 
     fn next_table(&self) -> Table {
-        let mut table = Table::new(["arguments", "shows"]).titled("Measure next");
+        let mut table = Table::new(["arguments", "shows"])
+            .titled("Measure next")
+            .meaning(
+                "shows",
+                "The costs that this measurement would settle best.",
+            );
         for next in &self.next {
             table.push([
                 next.arguments.to_string().into(),
@@ -252,41 +356,5 @@ impl Calibration {
             ]);
         }
         table
-    }
-
-    /// Predicted against measured, before and after, for up to 1,000 rows.
-    pub fn plot(&self) -> Plot {
-        let series = |name: &str, mark, points| Series {
-            name: name.to_owned(),
-            mark,
-            points,
-        };
-        let against = |at: usize| {
-            self.points
-                .iter()
-                .map(|point| (point[0], point[at]))
-                .collect_vec()
-        };
-        let diagonal = self
-            .points
-            .iter()
-            .map(|point| point[0])
-            .minmax_by(f64::total_cmp)
-            .into_option();
-        let diagonal = diagonal
-            .into_iter()
-            .flat_map(|(low, high)| [(low, low), (high, high)]);
-        let unit = self.patched.costs.model.unit;
-        Plot {
-            title: format!("{}: predicted against measured", self.model),
-            x_label: format!("measured {unit}"),
-            y_label: format!("predicted {unit}"),
-            scale: Scale::Log,
-            series: vec![
-                series("before", Mark::Dots, against(1)),
-                series("after", Mark::Dots, against(2)),
-                series("exact", Mark::Line, diagonal.collect()),
-            ],
-        }
     }
 }

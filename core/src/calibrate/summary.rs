@@ -1,8 +1,8 @@
 //! Turns a solution into the figures that users see.
 
 use super::{
-    Accuracy, Cost, Group, Measurements, Miss, Shown, Status, Sum, costs::Costs, fit::Solution,
-    patched::Patched, rows::Rows,
+    Accuracy, Cost, Group, Measurements, Miss, Shown, Status, Sum, Use, costs::Costs,
+    fit::Solution, patched::Patched, rows::Rows,
 };
 use crate::interpret::Arguments;
 use itertools::Itertools;
@@ -34,7 +34,16 @@ impl Score<'_> {
         Accuracy::of(rows.map(|row| self.percent(predicted, row)))
     }
 
-    pub fn worst(&self, count: usize) -> Vec<Miss> {
+    fn use_of(&self, solution: &Solution, row: usize) -> Use {
+        let residual = (self.unrounded[row] / self.rows.design.measured[row]).ln();
+        match solution.test_rows.binary_search(&row) {
+            _ if solution.fit.is_outlier(residual) => Use::Outlier,
+            Ok(_) => Use::HeldOut,
+            Err(_) => Use::Fitted,
+        }
+    }
+
+    pub fn worst(&self, solution: &Solution, count: usize) -> Vec<Miss> {
         let (measured, usable) = (&self.rows.design.measured, &self.rows.usable);
         let missed = (0..usable.len()).filter(|&row| self.after[row] != measured[row]);
         let sizes = missed.map(|row| ((self.after[row].max(0.5) / measured[row]).ln().abs(), row));
@@ -42,6 +51,7 @@ impl Score<'_> {
         let misses = worst.map(|(_, row)| Miss {
             place: self.measurements.place(usable[row]),
             arguments: Shown::of(self.measurements, self.measurements.arguments(usable[row])),
+            used: self.use_of(solution, row),
             measured: measured[row],
             before: self.before[row],
             after: self.after[row],
@@ -50,11 +60,16 @@ impl Score<'_> {
         misses.collect()
     }
 
-    pub fn points(&self) -> Vec<[f64; 3]> {
+    pub fn points(&self, solution: &Solution) -> Vec<(Use, [f64; 3])> {
         let measured = &self.rows.design.measured;
         let rows = (0..measured.len()).step_by(measured.len().div_ceil(MAX_POINTS));
-        rows.map(|row| [measured[row], self.before[row], self.after[row]])
-            .collect()
+        rows.map(|row| {
+            (
+                self.use_of(solution, row),
+                [measured[row], self.before[row], self.after[row]],
+            )
+        })
+        .collect()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     Model,
     description::{Level, Unit},
     interpret::{Arguments, Breakdown},
-    report::{Kind, Place, Table, Tree},
+    report::{Chart, Kind, Place, Table, Tree},
     trace::{Profile, Splits, nest::Nest},
 };
 use itertools::Itertools;
@@ -43,8 +43,9 @@ pub struct Comparison {
     pub only_in_model: Vec<String>,
     /// The names of the loops that the model lacks.
     pub only_in_trace: Vec<String>,
+    /// Measured, and predicted.
     #[serde(skip)]
-    pub(super) chart: Tree,
+    pub(super) charts: [Chart; 2],
     #[serde(skip)]
     pub(super) listing: Table,
 }
@@ -119,7 +120,7 @@ impl Comparison {
         let breakdown = with_trips(arguments, &from_trace)?;
         let nodes = assess(&breakdown, &nest, &align(&breakdown, &nest, &directory));
         let mut rows = rows(&nodes, &breakdown, &nest, &directory);
-        let chart = chart(&nodes, &rows);
+        let charts = charts(&nodes, &rows);
         rows.sort_by_key(|row| Reverse(row.impact.unsigned_abs()));
         let names = |cause| {
             let rows = rows.iter().filter(|row| row.cause == Some(cause));
@@ -140,7 +141,7 @@ impl Comparison {
             only_in_model: names(Cause::OnlyInModel),
             only_in_trace: names(Cause::OnlyInTrace),
             rows,
-            chart,
+            charts,
             listing: breakdown.listing(),
         })
     }
@@ -236,17 +237,44 @@ impl Figures {
     }
 }
 
-/// The measured tree, with the predictions as notes.
-fn chart(nodes: &[Node], rows: &[Row]) -> Tree {
+/// The measured and the predicted tree, to one scale, with the greatest impact marked in each.
+fn charts(nodes: &[Node], rows: &[Row]) -> [Chart; 2] {
+    let trees = [
+        tree(nodes, rows, |node| node.measured),
+        tree(nodes, rows, |node| node.predicted),
+    ];
+    let full_width = trees[0].inclusive.max(trees[1].inclusive).into();
+    // Nodes are in the order of a tree's walk. Of equals, the first is the one that the report names.
+    let worst = rows
+        .iter()
+        .position_min_by_key(|row| Reverse(row.impact.unsigned_abs()));
+    let marked = worst
+        .filter(|&at| rows[at].impact != 0)
+        .map(|at| (at, "the greatest impact on the error".to_owned()));
+    let [measured, predicted] = trees;
+    [
+        ("Measured in the trace", measured),
+        ("Predicted by the model", predicted),
+    ]
+    .map(|(title, tree)| Chart {
+        title: Some(title.to_owned()),
+        marked: marked.clone(),
+        full_width,
+        ..Chart::new(tree, "cycles")
+    })
+}
+
+/// One side's levels, with the figures of both as notes.
+fn tree(nodes: &[Node], rows: &[Row], side: fn(&Node) -> Side) -> Tree {
     let leaf = |(node, row): (&Node, &Row)| Tree {
         place: Some(row.place()),
-        entries: node.measured.entries,
-        iterations: node.is_loop.then_some(node.measured.iterations),
-        own: node.measured.own,
-        inclusive: node.measured.own,
+        entries: side(node).entries,
+        iterations: node.is_loop.then_some(side(node).iterations),
+        own: side(node).own,
+        inclusive: side(node).own,
         note: Some(format!(
-            "predicted {}, impact {:+}",
-            node.predicted.inclusive, row.impact
+            "measured {}, predicted {}, impact {:+}",
+            node.measured.inclusive, node.predicted.inclusive, row.impact
         )),
         ..Tree::new(row.kind, row.name.as_str())
     };

@@ -1,7 +1,7 @@
 //! A comparison for people.
 
 use super::{Cause, Comparison, Figures, Row};
-use crate::report::{Cell, Chart, Report, Section, Table};
+use crate::report::{Cell, Report, Section, Table};
 use itertools::Itertools;
 
 impl Comparison {
@@ -15,19 +15,22 @@ impl Comparison {
             "{}: {} cycles predicted, {} measured{tile} ({:+.2}%)",
             self.model, self.predicted, self.measured, self.percent
         );
-        let ranked = self.table_of(self.rows.iter().take(top));
+        let [measured, predicted] = self.charts.clone();
+        let ranked = self
+            .table()
+            .titled("By impact on the total. Cycles leave out inner loops");
         let mut report = Report::new(title)
-            .chart(Chart::new(self.chart.clone(), "cycles"))
-            .table(ranked.titled("By impact on the total. Cycles leave out inner loops"));
+            .verdict(self.verdict())
+            .made_from("split", self.split.iter().join(""))
+            .chart(measured)
+            .chart(predicted)
+            .table(ranked.first(top));
         if !self.from_trace.is_empty() {
             let taken = self
                 .from_trace
                 .iter()
                 .map(|(name, trips)| format!("{name}={trips}"));
             report = report.note(format!("Taken from the trace: {}", taken.format(" ")));
-        }
-        if let Some(more @ 1..) = self.rows.len().checked_sub(top) {
-            report = report.note(format!("{more} more have no greater impact."));
         }
         for (cause, title) in [
             (Cause::OnlyInTrace, "Only in the trace"),
@@ -38,22 +41,48 @@ impl Comparison {
                 table.push([
                     row.name.as_str().into(),
                     row.head.clone().into(),
-                    row.place().to_string().into(),
+                    row.place().into(),
                 ]);
             }
             if !table.rows.is_empty() {
                 report = report.table(table);
             }
         }
-        report.with(Section::Listing(self.listing.clone()))
+        let mut listing = self
+            .listing
+            .clone()
+            .titled("The model's source, with its predicted cycles");
+        self.worst()
+            .into_iter()
+            .for_each(|row| listing.mark(&row.place()));
+        report.with(Section::Listing(listing))
+    }
+
+    fn worst(&self) -> Option<&Row> {
+        self.rows.first().filter(|row| row.impact != 0)
+    }
+
+    fn verdict(&self) -> String {
+        let Some(row) = self.worst() else {
+            return "The model agrees with the trace in every loop.".to_owned();
+        };
+        let way = if row.impact > 0 { "many" } else { "few" };
+        let why = match row.cause {
+            Some(Cause::Trips) => "it makes other trips than the trace shows",
+            Some(Cause::OnlyInModel) => "the trace has no such loop",
+            Some(Cause::OnlyInTrace) => "the model lacks this loop",
+            Some(Cause::Cost) | None => "the cost of one pass is wrong",
+        };
+        let cycles = row.impact.unsigned_abs();
+        format!(
+            "`{}` at {} gives {cycles} cycles too {way}: {why}.",
+            row.name,
+            row.place()
+        )
     }
 
     /// Every row, the greatest impact first.
     pub fn table(&self) -> Table {
-        self.table_of(self.rows.iter())
-    }
-
-    fn table_of<'a>(&self, rows: impl Iterator<Item = &'a Row>) -> Table {
         let mut table = Table::new([
             "loop",
             "model trips",
@@ -64,11 +93,19 @@ impl Comparison {
             "of total",
             "cause",
             "where",
+        ]).unit(["impact"], "cycles").heat("impact").meanings(&[
+            ("model trips", "Predicted iterations for each entry."),
+            ("trace trips", "Measured iterations for each entry, on average."),
+            ("model cycles", "Predicted, without the loops within it."),
+            ("trace cycles", "Measured, without the loops within it. Workers count as their busiest, times six."),
+            ("impact", "What it adds to predicted less measured, if the loops around it make the measured trips."),
+            ("of total", "The impact as a part of the measured total."),
+            ("cause", "Whether its trips or the cost of one pass is further off, or which side lacks it."),
         ]);
-        for row in rows {
+        for (rank, row) in self.rows.iter().enumerate() {
             let own = |side: Option<Figures>| Cell::from(side.map(|side| side.own));
             table.push([
-                row.name.as_str().into(),
+                Cell::link(&row.name, row.place()),
                 trips(row.predicted),
                 trips(row.measured),
                 own(row.predicted),
@@ -76,8 +113,9 @@ impl Comparison {
                 row.impact.into(),
                 Cell::Percent(row.impact as f64 / self.measured.max(1) as f64),
                 row.cause.map(Cause::words).into(),
-                row.place().to_string().into(),
+                row.place().into(),
             ]);
+            table.style().is_marked = rank == 0 && row.impact != 0;
         }
         table
     }

@@ -1,6 +1,6 @@
 //! Comparisons and steps, as reports and tables.
 
-use super::{Breakdown, Charge, Comparison, Row, Splits, Step, Tiles, phase::Lifetime};
+use super::{Breakdown, Charge, Comparison, Phase, Row, Splits, Step, Tiles, phase::Lifetime};
 use crate::report::{Cell, Report, Table};
 
 const COLUMNS: [&str; 6] = [
@@ -15,13 +15,11 @@ const COLUMNS: [&str; 6] = [
 impl Comparison {
     /// Both breakdowns, and notes on how to read them. Phases that cost nothing are left out.
     pub fn report(&self) -> Report {
-        let mut report = Report::new(self.title());
-        for (title, breakdown) in [("Cycles", &self.cycles), ("Memory in bytes", &self.memory)] {
-            let mut table = Table::new(COLUMNS).titled(title);
-            let used = |row: &Row| row.measured > 0 || row.planned.is_some_and(|cost| cost > 0);
-            table.rows.extend(rows(breakdown, used));
-            report = report.table(table);
-        }
+        let verdicts = [self.cycles.verdict("cycles"), self.memory.verdict("bytes")];
+        let mut report = Report::new(self.title()).verdict(verdicts.join("\n"));
+        report = report
+            .table(self.cycles.table("Cycles"))
+            .table(self.memory.table("Memory in bytes"));
         report = report.note(self.notes().join("\n"));
         if !self.unmatched_steps.is_empty() {
             let mut table = Table::new(["Steps that no rule matches, counted as unknown"]);
@@ -78,7 +76,7 @@ impl Comparison {
         let remarks = [
             (
                 true,
-                "The memory total is broadcast, rearrangement, tileLevelTransform and addInPlace, plus the\nlargest other phase apart from the casts.",
+                "The memory total is broadcast, rearrangement, tileLevelTransform and addInPlace, plus the largest other phase apart from the casts.",
             ),
             (
                 true,
@@ -97,6 +95,66 @@ impl Comparison {
         let applying = remarks.into_iter().filter(|(applies, _)| *applies);
         notes.extend(applying.map(|(_, remark)| remark.to_owned()));
         notes
+    }
+}
+
+impl Breakdown {
+    /// The phase that is furthest off, if any is.
+    fn worst(&self) -> Option<(Phase, i128)> {
+        let differences = self
+            .phases
+            .iter()
+            .filter_map(|(&phase, row)| Some((phase, row.difference?)));
+        differences
+            .filter(|&(_, difference)| difference != 0)
+            .max_by_key(|(_, difference)| difference.abs())
+    }
+
+    fn verdict(&self, unit: &str) -> String {
+        let Row {
+            measured,
+            planned,
+            error_percent,
+            ..
+        } = self.total;
+        let Some(planned) = planned else {
+            return format!("{measured} {unit} were measured, and the plan gives no total.");
+        };
+        let error = error_percent.map_or(String::new(), |percent| format!(" ({percent:+.1}%)"));
+        let worst = self.worst().map_or(String::new(), |(phase, difference)| {
+            format!(" The phase furthest off is {phase}, by {difference:+}.")
+        });
+        format!("{planned} {unit} were planned and {measured} measured{error}.{worst}")
+    }
+
+    /// The phases that cost something on either side.
+    fn table(&self, title: &str) -> Table {
+        let mut table = Table::new(COLUMNS)
+            .titled(title)
+            .heat("difference")
+            .meanings(&[
+                ("measured", "From the profile."),
+                (
+                    "planned",
+                    "From the planner. n/a means that it does not know.",
+                ),
+                ("difference", "Planned less measured."),
+                ("error", "The difference as a part of what was measured."),
+                (
+                    "impact",
+                    "The difference as a part of the gap between the two totals.",
+                ),
+            ]);
+        let worst = self.worst().map(|(phase, _)| Cell::from(phase.to_string()));
+        for row in rows(self, |row| {
+            row.measured > 0 || row.planned.is_some_and(|cost| cost > 0)
+        }) {
+            let is_worst = row.first() == worst.as_ref();
+            table.push(row);
+            table.style().is_marked = is_worst;
+        }
+        table.style().is_total = true;
+        table
     }
 }
 
@@ -123,8 +181,15 @@ fn rows(breakdown: &Breakdown, keep: impl Fn(&Row) -> bool) -> impl Iterator<Ite
 /// A row for each step, followed by a row for each of its variables.
 pub fn steps_table(steps: &[Step<'_>]) -> Table {
     const SKIPPED: &str = "not counted";
-    let mut table =
-        Table::new(["step", "name", "phase", "split", "cycles", "bytes"]).titled("Steps");
+    let mut table = Table::new(["step", "name", "phase", "split", "cycles", "bytes"])
+        .titled("Steps")
+        .meanings(&[
+            (
+                "split",
+                "Whether it runs inside the loop over serial splits.",
+            ),
+            ("bytes", "A variable's size over all tiles."),
+        ]);
     for (step, number) in steps.iter().zip(1_u64..) {
         table.push([
             number.into(),

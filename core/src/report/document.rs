@@ -1,6 +1,7 @@
 //! A whole report, which reads the same as text and as a page.
 
 use super::{Plot, Table, Tree};
+use crate::Amount;
 use std::fmt;
 
 /// A title and its sections. It displays as text.
@@ -46,7 +47,7 @@ pub enum Section {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chart {
     /// The levels.
-    pub tree: Tree,
+    pub tree: Tree<Amount>,
     /// What their costs count, such as `cycles`.
     pub unit: String,
     /// A heading above the chart.
@@ -54,12 +55,13 @@ pub struct Chart {
     /// The level to highlight, by its position in [`Tree::walk`], and what the key calls it.
     pub marked: Option<(usize, String)>,
     /// The cost that fills the width. Give two charts the same one to draw them to one scale.
-    pub full_width: u64,
+    pub full_width: Amount,
 }
 
 impl Chart {
     /// A chart that the tree fills.
-    pub fn new(tree: Tree, unit: impl Into<String>) -> Self {
+    pub fn new<C: Copy + Default + Into<Amount>>(tree: Tree<C>, unit: impl Into<String>) -> Self {
+        let tree = tree.into_amounts();
         Self {
             full_width: tree.inclusive,
             tree,

@@ -1,6 +1,7 @@
 //! The loop tree that models, traces and kernels all report.
 
 use super::{Cell, Place, Table};
+use crate::Amount;
 use serde::{Deserialize, Serialize};
 
 /// What a level of a [`Tree`] is.
@@ -19,6 +20,8 @@ pub enum Kind {
 
 /// A level of a loop nest, with its cost and the levels inside it.
 ///
+/// Its costs are whole numbers, or [`Amount`]s for a model that may count fractions.
+///
 /// ```
 /// use cyclecast::report::{Kind, Tree};
 ///
@@ -27,7 +30,7 @@ pub enum Kind {
 /// assert_eq!(root.folded(), "copy 5\ncopy;rows 30\n");
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tree {
+pub struct Tree<C = u64> {
     /// What this level is.
     pub kind: Kind,
     /// Its label.
@@ -39,29 +42,51 @@ pub struct Tree {
     /// How often a loop's body runs, over all entries.
     pub iterations: Option<u128>,
     /// The cost outside its children, over all entries.
-    pub own: u64,
+    pub own: C,
     /// `own` plus the `inclusive` cost of its children.
-    pub inclusive: u64,
+    pub inclusive: C,
     /// A remark for the reader.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// The levels inside it, in program order.
-    pub children: Vec<Tree>,
+    pub children: Vec<Tree<C>>,
 }
 
 impl Tree {
     /// A level that is entered once and costs nothing.
     pub fn new(kind: Kind, name: impl Into<String>) -> Self {
+        Self::empty(kind, name)
+    }
+}
+
+impl<C: Copy + Default + Into<Amount>> Tree<C> {
+    /// As [`Tree::new`], for any type of cost.
+    pub fn empty(kind: Kind, name: impl Into<String>) -> Self {
         Self {
             kind,
             name: name.into(),
             place: None,
             entries: 1,
             iterations: None,
-            own: 0,
-            inclusive: 0,
+            own: C::default(),
+            inclusive: C::default(),
             note: None,
             children: Vec::new(),
+        }
+    }
+
+    /// The same tree, with its costs as [`Amount`]s.
+    pub fn into_amounts(self) -> Tree<Amount> {
+        Tree {
+            kind: self.kind,
+            name: self.name,
+            place: self.place,
+            entries: self.entries,
+            iterations: self.iterations,
+            own: self.own.into(),
+            inclusive: self.inclusive.into(),
+            note: self.note,
+            children: self.children.into_iter().map(Self::into_amounts).collect(),
         }
     }
 
@@ -82,12 +107,14 @@ impl Tree {
     }
 
     /// Its own cost and that of the sites directly in it.
-    fn own_with_sites(&self) -> u64 {
+    fn own_with_sites(&self) -> Amount {
         let sites = self
             .children
             .iter()
             .filter(|child| child.kind == Kind::Site);
-        sites.fold(self.own, |own, site| own.saturating_add(site.inclusive))
+        sites.fold(self.own.into(), |own, site| {
+            own.saturating_add(site.inclusive.into())
+        })
     }
 
     /// A row for each level: trips, own and inclusive cost, share of the total, and place.
@@ -118,7 +145,7 @@ impl Tree {
                 (level.kind != Kind::Site)
                     .then(|| level.own_with_sites())
                     .into(),
-                level.inclusive.into(),
+                Cell::from(level.inclusive.into()),
                 Cell::share(level.inclusive, self.inclusive),
                 level.place.clone().into(),
                 level.note.clone().into(),
@@ -140,8 +167,9 @@ impl Tree {
         for (depth, level) in self.walk() {
             frames.truncate(depth);
             frames.push(frame(&level.name));
-            if level.own > 0 {
-                out += &format!("{} {}\n", frames.join(";"), level.own);
+            let own: Amount = level.own.into();
+            if own.as_f64() > 0.0 {
+                out += &format!("{} {own}\n", frames.join(";"));
             }
         }
         out

@@ -121,7 +121,7 @@ impl LoopActivity {
             own: self.own.cycles,
             inclusive: self.inclusive.cycles,
             children: self.loops.iter().map(|inner| inner.tree(names)).collect(),
-            ..Tree::new(Kind::Loop, self.info.name_in(names))
+            ..Tree::new(Kind::Loop, self.info.shown(names))
         }
     }
 }

@@ -120,7 +120,8 @@ impl Difference {
             "{before} cycles before, {after} after: {:+.1}%",
             self.percent()
         ))
-        .note(format!("Before: {old_view}\nAfter:  {new_view}"));
+        .made_from("before", old_view)
+        .made_from("after", new_view);
         let report = self.caveats.iter().fold(report, Report::note);
         let changed: Vec<_> = self
             .changes
@@ -128,8 +129,18 @@ impl Difference {
             .filter(|change| change.before != change.after)
             .collect();
         if changed.is_empty() {
-            return report.note("No loop changed in this view.");
+            return report.verdict("No loop changed in this view.");
         }
+        let Change { context, name, .. } = changed[0];
+        let part = name
+            .as_ref()
+            .map_or("the code outside loops".to_owned(), |name| {
+                format!("the loop {name}")
+            });
+        let report = report.verdict(format!(
+            "The largest change is in {part} ({context}): {:+} cycles.",
+            changed[0].cycles()
+        ));
         let mut table = Table::new([
             "context",
             "loop",
@@ -140,6 +151,28 @@ impl Difference {
             "iterations after",
             "overhead before",
             "overhead after",
+        ])
+        .heat("change")
+        .meanings(&[
+            (
+                "own before",
+                "Its cycles in the earlier trace, without the loops within it.",
+            ),
+            ("own after", "The same in the later trace."),
+            (
+                "change",
+                "The later cycles less the earlier. The changes add up to that of the total.",
+            ),
+            (
+                "iterations before",
+                "How often its head issued in the earlier trace.",
+            ),
+            ("iterations after", "The same in the later trace."),
+            (
+                "overhead before",
+                "Own cycles for each iteration in the earlier trace.",
+            ),
+            ("overhead after", "The same in the later trace."),
         ]);
         for change in changed.iter().take(top) {
             let both = |cell: fn(Level) -> Cell| {
@@ -161,7 +194,7 @@ impl Difference {
             );
         }
         let title = format!(
-            "{} of {} changes, the largest first",
+            "{} of {} changes in cycles, the largest first",
             table.rows.len(),
             changed.len()
         );

@@ -39,8 +39,8 @@ mod profile;
 mod program;
 mod read;
 mod rows;
+mod show;
 mod site;
-mod tables;
 mod tally;
 mod timeline;
 mod view;
@@ -57,7 +57,7 @@ pub use profile::{Context, Profile, Spread, TileCycles};
 pub use program::{Instruction, Loop, LoopKind};
 pub use read::{Lines, ReadAt};
 pub use rows::{ContextRow, Row, Rows};
-pub use tables::Layout;
+pub use show::Layout;
 pub use view::{Splits, Tiles, View};
 
 /// A tile's supervisor and its six workers.

@@ -1,6 +1,7 @@
 //! Names for people to read. No count depends on them.
 
 use super::site::VERTEX_MARK;
+use crate::report::short_name;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -32,6 +33,19 @@ impl Names {
             Self::Full => label.to_owned(),
             Self::Short => shorten(label),
         }
+    }
+
+    /// A label as a report shows it. A C++ symbol is demangled, which a `#[label]` of a model is not.
+    pub(super) fn shown(self, label: &str, offset: u64) -> String {
+        match offset {
+            _ if !self.demangles(label) => self.place(label, offset),
+            0 => short_name(label),
+            _ => format!("{}+{offset}", short_name(label)),
+        }
+    }
+
+    pub(super) fn demangles(self, label: &str) -> bool {
+        self == Self::Short && label.starts_with("_Z")
     }
 
     /// `label`, or `label+offset`.

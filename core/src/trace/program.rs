@@ -81,6 +81,14 @@ impl Loop {
             Names::Full => &self.name,
         }
     }
+
+    /// Its name as a report shows it.
+    pub(super) fn shown(&self, names: Names) -> String {
+        match names.demangles(&self.label) {
+            true => names.shown(&self.label, self.offset),
+            false => self.name_in(names).to_owned(),
+        }
+    }
 }
 
 /// Writes an address as the trace prints it.

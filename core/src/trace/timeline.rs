@@ -188,8 +188,8 @@ impl Lane {
         let program = &pen.trace.program;
         for (frame, start) in self.open.drain(kept..) {
             let name = match frame {
-                Frame::Run(first) => &pen.names.label(&program.instructions[first].label),
-                Frame::Loop(id) => program.loops[id].name_in(pen.names),
+                Frame::Run(first) => &pen.names.shown(&program.instructions[first].label, 0),
+                Frame::Loop(id) => &program.loops[id].shown(pen.names),
                 Frame::Sync(_) => "sync",
             };
             pen.timeline.span(Span {

@@ -1,10 +1,15 @@
 //! A loop tree on a page: each level is a box under its parent, as wide as its share of the cost.
 
 use super::links::Links;
-use crate::report::{Cell, Chart, Kind, Tree};
+use crate::{
+    Amount,
+    report::{self, Cell, Chart, Kind},
+};
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
 use itertools::Itertools;
 use std::fmt::{self, Write};
+
+type Tree = report::Tree<Amount>;
 
 /// A level with less of the total is too thin to see or click. The caption counts such levels.
 const MIN_SHARE: f64 = 1e-5;
@@ -46,14 +51,17 @@ pub(super) fn write(page: &mut impl Write, chart: &Chart, links: &Links) -> fmt:
 
 impl Painter<'_> {
     fn is_drawn(&self, level: &Tree) -> bool {
-        level.inclusive > 0
-            && level.inclusive as f64 >= MIN_SHARE * self.chart.tree.inclusive as f64
+        level.inclusive.as_f64() > MIN_SHARE * self.chart.tree.inclusive.as_f64()
     }
 
     fn hint(&self, level: &Tree) -> String {
         let Chart { tree, unit, .. } = self.chart;
         let share = Cell::share(level.inclusive, tree.inclusive);
-        let cost = format!("{}: {} {unit} ({share})", level.name, level.inclusive);
+        let cost = format!(
+            "{}: {} {unit} ({share})",
+            level.name,
+            Cell::from(level.inclusive)
+        );
         let trips = level
             .trips()
             .map(|trips| format!("{} trips", (trips * 100.0).round() / 100.0));
@@ -63,11 +71,11 @@ impl Painter<'_> {
             .join(", ")
     }
 
-    fn write_level(&self, page: &mut impl Write, level: &Tree, parent: u64) -> fmt::Result {
+    fn write_level(&self, page: &mut impl Write, level: &Tree, parent: Amount) -> fmt::Result {
         if !self.is_drawn(level) {
             return Ok(());
         }
-        let width = level.inclusive as f64 / parent as f64 * 100.0;
+        let width = level.inclusive.as_f64() / parent.as_f64() * 100.0;
         let (class, _) = style(level.kind);
         let is_marked = self
             .marked
@@ -117,7 +125,7 @@ impl Painter<'_> {
             "</span> Width is {}. Click a box to zoom in, and one above it to zoom out.",
             text(&self.chart.unit)
         )?;
-        let thin = levels().filter(|level| level.inclusive > 0 && !self.is_drawn(level));
+        let thin = levels().filter(|level| level.inclusive.as_f64() > 0.0 && !self.is_drawn(level));
         if let count @ 1.. = thin.count() {
             write!(page, " Levels too thin to draw: {count}.")?;
         }

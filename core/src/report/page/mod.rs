@@ -38,13 +38,13 @@ impl Report {
             "{HEAD}\n<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
         )?;
         if let Some(verdict) = &self.verdict {
-            writeln!(page, "<p class=\"verdict\">{}</p>", text(verdict))?;
+            writeln!(page, "<p class=\"verdict\">{}</p>", prose(verdict))?;
         }
         write_terms(page, "origin", &self.origin)?;
         let mut links = Links::of(self);
         for section in &self.sections {
             match section {
-                Section::Note(note) => writeln!(page, "<p>{}</p>", text(note))?,
+                Section::Note(note) => writeln!(page, "<p>{}</p>", prose(note))?,
                 Section::Terms(terms) => write_terms(page, "terms", terms)?,
                 Section::Table(table) => table::write(page, table, &mut links)?,
                 Section::Listing(table) => listing::write_section(page, table, &mut links)?,
@@ -68,13 +68,31 @@ impl Report {
     }
 }
 
+/// Escaped text, with what lies between backticks set as code.
+fn prose(sentences: &str) -> String {
+    let escaped = text(sentences);
+    if !escaped.matches('`').count().is_multiple_of(2) {
+        return escaped.into_owned();
+    }
+    let parts = escaped.split('`').zip([false, true].into_iter().cycle());
+    parts
+        .map(|(part, is_code)| {
+            if is_code {
+                format!("<code>{part}</code>")
+            } else {
+                part.to_owned()
+            }
+        })
+        .collect()
+}
+
 fn write_terms(page: &mut impl Write, class: &str, terms: &[(String, String)]) -> fmt::Result {
     if terms.is_empty() {
         return Ok(());
     }
     write!(page, "<dl class=\"{class}\">")?;
     for (name, meaning) in terms {
-        write!(page, "<dt>{}</dt><dd>{}</dd>", text(name), text(meaning))?;
+        write!(page, "<dt>{}</dt><dd>{}</dd>", text(name), prose(meaning))?;
     }
     writeln!(page, "</dl>")
 }

@@ -11,7 +11,7 @@ use std::fmt::{self, Write};
 /// A browser is slow to lay out and sort more rows than this. They are then shown as a listing.
 const MAX_ROWS: usize = 2000;
 /// Longer text may wrap, so that one long name does not push the figures out of sight.
-const MAX_UNWRAPPED_BYTES: usize = 32;
+const MAX_UNWRAPPED_BYTES: usize = 48;
 
 pub(super) fn write(page: &mut impl Write, table: &Table, links: &mut Links) -> fmt::Result {
     listing::write_title(page, table)?;
@@ -102,25 +102,35 @@ fn write_row(
             write!(page, ">{cell}</td>")?;
             continue;
         }
-        // The page indents a tree itself, so that it can stop when the rows are sorted.
-        let whole = cell.to_string();
-        let shown = if style.depth.is_some() {
-            whole.trim_start()
-        } else {
-            &whole
-        };
-        let class = if shown.len() > MAX_UNWRAPPED_BYTES {
-            " class=\"long\""
-        } else {
-            ""
-        };
-        let shown = text(shown);
-        match cell {
-            Cell::Link(link) if let Some(id) = links.target(&link.1) => {
-                write!(page, "<td{class}><a href=\"#at{id}\">{shown}</a></td>")?;
-            }
-            _ => write!(page, "<td{class}>{shown}</td>")?,
-        }
+        write_text(page, cell, style, links)?;
     }
     writeln!(page, "</tr>")
+}
+
+fn write_text(page: &mut impl Write, cell: &Cell, style: &RowStyle, links: &Links) -> fmt::Result {
+    let whole = cell.to_string();
+    // The page indents a tree itself, so that it can stop when the rows are sorted.
+    let mut shown = if style.depth.is_some() {
+        whole.trim_start()
+    } else {
+        &whole
+    };
+    let place = match cell {
+        Cell::Link(link) => Some(&link.1),
+        _ => None,
+    };
+    page.write_str("<td")?;
+    if place.is_some_and(|place| place.to_string() == whole) {
+        write!(page, " title=\"{}\"", attribute(&whole))?;
+        shown = shown.rsplit(['/', '\\']).next().unwrap_or(shown);
+    }
+    page.write_str(if shown.len() > MAX_UNWRAPPED_BYTES {
+        " class=\"long\">"
+    } else {
+        ">"
+    })?;
+    match place.and_then(|place| links.target(place)) {
+        Some(id) => write!(page, "<a href=\"#at{id}\">{}</a></td>", text(shown)),
+        None => write!(page, "{}</td>", text(shown)),
+    }
 }

@@ -155,7 +155,8 @@ impl Canvas<'_> {
             self.left
         )?;
         self.write_axes(svg)?;
-        for (position, series) in self.plot.series.iter().enumerate() {
+        // The first series is drawn last, on top.
+        for (position, series) in self.plot.series.iter().enumerate().rev() {
             self.write_series(svg, series, &Style::of(position))?;
         }
         for (position, (x, y)) in legend {

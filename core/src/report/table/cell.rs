@@ -1,6 +1,6 @@
 //! The values in a table.
 
-use crate::report::Place;
+use crate::{Amount, report::Place};
 use std::fmt;
 
 /// One value in a [`Table`](super::Table). Text aligns left and numbers align right.
@@ -16,6 +16,8 @@ pub enum Cell {
     Integer(i128),
     /// A number shown to two decimals.
     Decimal(f64),
+    /// A number of any size, shown to six significant digits. CSV has all of them.
+    Real(f64),
     /// A fraction shown as a percentage.
     Percent(f64),
 }
@@ -43,7 +45,7 @@ impl Cell {
     pub(in crate::report) fn size(&self) -> f64 {
         match *self {
             Self::Integer(number) => number.unsigned_abs() as f64,
-            Self::Decimal(number) | Self::Percent(number) => number.abs(),
+            Self::Decimal(number) | Self::Real(number) | Self::Percent(number) => number.abs(),
             _ => 0.0,
         }
     }
@@ -58,10 +60,13 @@ impl Cell {
     }
 
     /// `part` as a percentage of `whole`, or nothing if that is 0.
-    pub fn share(part: u64, whole: u64) -> Self {
-        (whole > 0)
-            .then(|| part as f64 / whole as f64)
-            .map_or(Self::Empty, Self::Percent)
+    pub fn share(part: impl Into<Amount>, whole: impl Into<Amount>) -> Self {
+        let (part, whole) = (part.into().as_f64(), whole.into().as_f64());
+        if whole > 0.0 {
+            Self::Percent(part / whole)
+        } else {
+            Self::Empty
+        }
     }
 
     /// `total` for each of `count`, or nothing if that is 0.
@@ -81,6 +86,15 @@ macro_rules! cell_from {
 }
 cell_from!(&str => Text as String, String => Text as String, f64 => Decimal as f64);
 cell_from!(u32 => Integer as i128, u64 => Integer as i128, i64 => Integer as i128, i128 => Integer as i128);
+
+impl From<Amount> for Cell {
+    fn from(amount: Amount) -> Self {
+        match amount {
+            Amount::Whole(number) => number.into(),
+            Amount::Fraction(number) => Self::Real(number),
+        }
+    }
+}
 
 impl From<Place> for Cell {
     fn from(place: Place) -> Self {
@@ -126,7 +140,18 @@ impl fmt::Display for Cell {
             Self::Integer(number) if let Ok(small) = i64::try_from(*number) => write!(f, "{small}"),
             Self::Integer(number) => write!(f, "{number}"),
             Self::Decimal(number) => write!(f, "{number:.2}"),
+            Self::Real(number) => write_significant(f, *number),
             Self::Percent(fraction) => write!(f, "{:.1}%", fraction * 100.0),
         }
+    }
+}
+
+/// Writes six significant digits, or all those before the point. Only extremes get an exponent.
+fn write_significant(f: &mut fmt::Formatter<'_>, number: f64) -> fmt::Result {
+    let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
+    match number.abs() {
+        1e6..1e15 => write!(f, "{number:.0}"),
+        0.0 | 1e-4..1e6 => write!(f, "{rounded}"),
+        _ => write!(f, "{rounded:e}"),
     }
 }

@@ -190,6 +190,7 @@ impl Table {
         for row in rows {
             let fields = (0..self.header.len()).map(|column| match row.as_ref().get(column) {
                 Some(cell) if let Some(text) = cell.text() => inert(text),
+                Some(Cell::Real(number)) => number.to_string(),
                 Some(cell) => cell.to_string(),
                 None => String::new(),
             });
