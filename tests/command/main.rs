@@ -9,6 +9,7 @@ mod limits;
 mod manual;
 mod outputs;
 mod pages;
+mod plots;
 
 use std::{
     fs,

@@ -1,31 +1,60 @@
-// Uses the page as a reader would, and leaves what it saw in the title.
+// Uses the page as a reader would, and leaves what it saw in the title. A fact is null if the page
+// has nothing to try it on.
 {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const width = (element) => Math.round(element.getBoundingClientRect().width);
-  const levels = [...document.querySelectorAll(".icicle button")];
-  const narrowest = levels.toSorted((a, b) => width(a) - width(b))[0];
-  const before = width(narrowest);
-  narrowest.click();
-  const zoomsIn = before < width(narrowest) && width(narrowest) === width(levels[0]);
-  levels[0].click();
+  const isOrdered = (numbers, sign) =>
+    numbers.every((number, at) => at === 0 || (sign > 0 ? numbers[at - 1] <= number : numbers[at - 1] >= number));
 
-  const tables = [...document.querySelectorAll(".sortable")];
-  const table = tables.toSorted((a, b) => b.rows.length - a.rows.length)[0];
-  const heading = [...table.querySelectorAll("th.number")].at(-1);
-  const column = () => [...table.tBodies[0].rows].map((row) => row.cells[heading.cellIndex]?.textContent);
-  const numbers = () => column().filter(Boolean).map(parseFloat);
-  const first = column().join();
-  heading.click();
-  const falls = numbers().every((number, at, all) => at === 0 || all[at - 1] >= number);
-  heading.click();
-  const rises = numbers().every((number, at, all) => at === 0 || all[at - 1] <= number);
-  heading.click();
+  function zooms(chart) {
+    const boxes = all("button", chart);
+    const narrowest = boxes.toSorted((a, b) => width(a) - width(b))[0];
+    const before = width(narrowest);
+    const skipsThin = boxes.every((box) => width(box) >= 10 || box.tabIndex < 0);
+    narrowest.click();
+    const zoomsIn = width(narrowest) === width(boxes[0]) && narrowest.tabIndex === 0;
+    boxes[0].click();
+    return skipsThin && zoomsIn && width(narrowest) === before && all(".key i", chart).length > 0;
+  }
 
+  function sorts(table) {
+    const rows = () => [...table.tBodies[0].rows];
+    const totals = table.tFoot.textContent;
+    return all("th.number[tabindex]", table).every((heading) => {
+      const column = () => rows().map((row) => row.cells[heading.cellIndex]?.textContent ?? "");
+      const exact = (text) => (/^\d+$/.test(text) ? BigInt(text) : parseFloat(text));
+      const numbers = () => column().filter((text) => /\d/.test(text)).map(exact);
+      const first = column().join();
+      heading.click();
+      const falls = isOrdered(numbers(), -1);
+      const isFlat = new Set(rows().map((row) => getComputedStyle(row.cells[0]).paddingLeft)).size === 1;
+      heading.click();
+      const rises = isOrdered(numbers(), 1);
+      heading.click();
+      return falls && rises && isFlat && column().join() === first && table.tFoot.textContent === totals;
+    });
+  }
+
+  function jumps(link) {
+    link.click();
+    const row = document.querySelector(".listing :target");
+    const { top, bottom } = row.getBoundingClientRect();
+    const frame = row.closest(".listing").getBoundingClientRect();
+    const isInView = top >= Math.max(0, frame.top) && bottom <= Math.min(innerHeight, frame.bottom);
+    return isInView && getComputedStyle(row).outlineStyle !== "none";
+  }
+
+  const ofAll = (things, holds) => (things.length ? things.every(holds) : null);
+  const folded = all("tr[hidden]").length;
+  all(".more:not([hidden])").forEach((button) => button.click());
+  const links = all("td a");
   document.title = JSON.stringify({
-    zoomsIn,
-    zoomsOut: width(narrowest) === before,
-    sorts: falls && rises && new Set(numbers()).size > 1,
-    unsorts: column().join() === first,
+    fits: document.documentElement.scrollWidth <= document.documentElement.clientWidth,
     loadsNothing: performance.getEntriesByType("resource").length + document.images.length === 0,
-    labels: levels.map((level) => [...new TextEncoder().encode(level.textContent)]),
+    unfolds: folded ? all("tr[hidden]").length === 0 : null,
+    zooms: ofAll(all(".icicle"), zooms),
+    sorts: ofAll(all(".sortable"), sorts),
+    jumps: ofAll([...links.slice(0, 8), ...links.slice(-8)], jumps),
+    labels: all(".icicle button").map((box) => [...new TextEncoder().encode(box.textContent)]),
   });
 }
