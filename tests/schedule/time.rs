@@ -2,8 +2,8 @@
 
 use crate::{case, parse, pick};
 use cyclecast::schedule::{
-    Analysis, Class, Hardware, Instruction, Issue, Kernel, Linear, Measure, Observer, Options,
-    Prediction, Resource, Role, Status, Timing, Trips, WaveOptions,
+    Analysis, Class, Hardware, Instruction, Issue, Kernel, Linear, Location, Measure, Observer,
+    Options, Prediction, Resource, Role, Status, Timing, Trips, WaveOptions,
 };
 
 const PRODUCT: &str = "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]\n";
@@ -38,6 +38,10 @@ fn kernel(text: &str, timing: Timing) -> Kernel {
 fn iteration(body: &str, timing: Timing) -> Prediction {
     let mut kernel = kernel(&format!("top: {body}s_cbranch_scc1 top"), timing);
     kernel.body.loops.remove(0).body.prediction
+}
+
+fn at(line: u32, position: usize) -> Location {
+    Location { line, position }
 }
 
 fn time_and_bound(body: &str, timing: Timing) -> (f64, Resource) {
@@ -106,7 +110,7 @@ fn a_stagger_overlaps_the_halves_of_a_workgroup() {
     let in_step = iteration(&ping_pong(), timing(2, 8, 0));
     assert!(in_step.predicted_slots > 340.0);
     let gap = in_step.idle_gaps[0];
-    assert_eq!((gap.before, gap.cause), (14, Resource::LdsLatency));
+    assert_eq!((gap.before.line, gap.cause), (14, Resource::LdsLatency));
 }
 
 #[test]
@@ -130,15 +134,20 @@ fn a_wait_names_its_load_and_the_other_load_has_slack() {
         .body
         .prediction
         .steps;
-    assert_eq!(steps[2].role, Role::Wait { waits_for: Some(2) });
+    assert_eq!(
+        steps[2].role,
+        Role::Wait {
+            waits_for: Some(at(2, 0))
+        }
+    );
     assert_eq!(
         steps[0].role,
         Role::Request {
-            waited_at: 4,
+            waited_at: at(4, 2),
             slack: 0.0
         }
     );
-    assert!(matches!(steps[1].role, Role::Request { waited_at: 4, slack } if slack > 100.0));
+    assert!(matches!(steps[1].role, Role::Request { slack, .. } if slack > 100.0));
 }
 
 #[test]
@@ -146,7 +155,9 @@ fn a_wait_may_name_a_load_of_the_iteration_before() {
     let body = format!("s_waitcnt vmcnt(1)\n{ADD}{LOAD}{LOAD}");
     assert_eq!(
         iteration(&body, timing(1, 4, 0)).steps[0].role,
-        Role::Wait { waits_for: Some(3) }
+        Role::Wait {
+            waits_for: Some(at(3, 2))
+        }
     );
 }
 

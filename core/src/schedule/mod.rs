@@ -61,7 +61,7 @@ pub use observe::{
 };
 pub use priority::{Memory, MemoryTimes, Merged, Queue, Scheduler, Step, Weights};
 pub use simulate::{
-    Excess, IdleGap, Limit, MemoryOptions, MemoryPath, MemoryRange, MemorySystem, Occupancy,
-    PathOptions, PredictedStep, Prediction, Residency, Resource, ResourceSlots, Role, Source,
-    UnitUse, WaveOptions,
+    Excess, IdleGap, Limit, Location, MemoryOptions, MemoryPath, MemoryRange, MemorySystem,
+    Occupancy, PathOptions, PredictedStep, Prediction, Residency, Resource, ResourceSlots, Role,
+    Source, UnitUse, WaveOptions,
 };

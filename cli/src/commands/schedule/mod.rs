@@ -183,11 +183,7 @@ impl Args {
         write(&self.timeline, output::Kind::Timeline, |out| {
             linear.write_timeline(out)
         })?;
-        write(&self.csv, output::Kind::Csv, |out| {
-            linear.listing().write_csv(out)
-        })?;
-        self.page.write(report)?;
-        self.format.print(&linear, report)
+        self.show(&linear, report, || linear.listing())
     }
 
     /// The trace holds its own code. A file beside it gives the target.
@@ -235,7 +231,7 @@ impl Args {
         self.page
             .write(|| report().with(Section::Listing(listing())))?;
         self.format.print(value, || {
-            if self.listing {
+            if self.listing || self.linear {
                 report().table(listing())
             } else {
                 report()

@@ -1,14 +1,17 @@
 //! Compares two versions of a program, loop by loop.
 
-use super::{Analysis, Body, Kernel};
+use super::{Analysis, Body, Kernel, PREDICTED_NOTE, memory_figures, slots};
 use crate::{
-    report::{Cell, Report, Table},
+    report::{Cell, Report, Table, short_name},
     schedule::Resource,
 };
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::{cmp::Reverse, collections::VecDeque, fmt};
+
+const CHANGE: &str = "The change is in the slots divided by the compute unit's waves, so that losing a \
+    wave does not pass for a gain.";
 
 /// One version of a loop, or of a function that has none.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,7 +34,12 @@ pub struct LoopVersion {
 
 impl fmt::Display for LoopVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} (line {})", self.label.escape_debug(), self.line)
+        write!(
+            f,
+            "{} (line {})",
+            short_name(&self.label).escape_debug(),
+            self.line
+        )
     }
 }
 
@@ -71,6 +79,9 @@ pub struct Difference {
     pub loops: Vec<LoopChange>,
     #[serde(skip)]
     notes: Vec<String>,
+    /// The target and the figures of memory, of the earlier file and of the later.
+    #[serde(skip)]
+    hardware: [String; 2],
 }
 
 /// A function or a loop to find a partner for.
@@ -175,6 +186,8 @@ impl Difference {
             new_file: new.program.file().to_owned(),
             loops: changes.sorted_by_key(place).collect(),
             notes: notes.collect(),
+            hardware: [old, new]
+                .map(|it| format!("{}, where memory {}", it.gpu, memory_figures(&it.memory))),
         }
     }
 
@@ -198,7 +211,9 @@ impl Difference {
             "bound before",
             "bound after",
             "",
-        ]);
+        ])
+        .meaning("waves after", "On the whole compute unit.")
+        .heat("change");
         for LoopChange { old, new, percent } in &self.loops {
             let Some(named) = new.as_ref().or(old.as_ref()) else {
                 continue;
@@ -218,15 +233,15 @@ impl Difference {
                 _ => String::new(),
             };
             let start = [
-                named.function.as_str().into(),
-                named.label.as_str().into(),
+                short_name(&named.function).to_string().into(),
+                short_name(&named.label).to_string().into(),
                 named.line.into(),
                 percent.map(|percent| Cell::Percent(percent / 100.0)).into(),
             ];
             table.push(
                 start
                     .into_iter()
-                    .chain(both(|it| super::views::slots(it.predicted_slots)))
+                    .chain(both(|it| slots(it.predicted_slots)))
                     .chain(both(|it| it.resident_waves.into()))
                     .chain(both(|it| it.bound.to_string().into()))
                     .chain([remark.into()]),
@@ -252,11 +267,17 @@ impl Difference {
         let verdict = largest.map_or("No loop's predicted time changed.".to_owned(), |change| {
             format!("{change}.")
         });
-        Report::new(format!("{}: predicted change since {}", self.new_file, self.old_file))
-            .note(verdict)
-            .table(self.table().titled("One wave's iteration, in slots of 4 clocks"))
-            .note("The change is in slots over the waves of the compute unit, so that losing a wave does not pass for a gain.")
-            .note(self.notes.join("\n"))
+        Report::new(format!(
+            "{}: predicted change since {}",
+            self.new_file, self.old_file
+        ))
+        .verdict(verdict)
+        .made_from("before", &self.hardware[0])
+        .made_from("after", &self.hardware[1])
+        .table(self.table().titled("The time of one wave's iteration"))
+        .note(CHANGE)
+        .note(self.notes.join("\n"))
+        .note(PREDICTED_NOTE)
     }
 }
 

@@ -22,4 +22,4 @@ pub use difference::{Difference, LoopChange, LoopVersion};
 pub use linear::Linear;
 pub use nest::{AssumedBranch, Body, CauseTotal, Cost, Kernel, Loop, Measure, Profile};
 pub use options::{Direction, Options, Timing, Trips};
-pub(super) use views::{memory_note, residency_note, slots};
+pub(super) use views::{MEANINGS, PREDICTED_NOTE, memory_figures, residency_note, slots};

@@ -3,7 +3,7 @@
 use super::{Analysis, Kernel, Linear};
 use crate::{
     report::{Span, Timeline, Track},
-    schedule::{Issued, Program},
+    schedule::{Issued, PredictedStep, Program},
 };
 use std::io::{self, Write};
 
@@ -17,6 +17,7 @@ impl Analysis<'_> {
                 (group, name),
                 self.program,
                 &body.profile.issued,
+                &body.prediction.steps,
             )?;
         }
         timeline.finish().map(drop)
@@ -32,6 +33,7 @@ impl Linear<'_> {
             (1, self.program.file()),
             self.program,
             &self.run.instructions,
+            &self.prediction.steps,
         )?;
         timeline.finish().map(drop)
     }
@@ -42,12 +44,14 @@ fn draw(
     (group, name): (u32, &str),
     program: &Program,
     pass: &[Issued],
+    steps: &[PredictedStep],
 ) -> io::Result<()> {
-    let [issue, stalls, matrix] = [1, 2, 3].map(|row| Track { group, row });
+    let [issue, stalls, matrix, predicted] = [1, 2, 3, 4].map(|row| Track { group, row });
     for (track, row) in [
         (issue, "issue"),
         (stalls, "stalls"),
         (matrix, "matrix unit"),
+        (predicted, "predicted, among the other waves"),
     ] {
         timeline.name(track, name, row)?;
     }
@@ -61,10 +65,13 @@ fn draw(
         false => Ok(()),
     };
     let (mut turn, mut matrix_free) = (0, 0);
-    for issued in pass {
-        let Some(instruction) = program.at_line(issued.line) else {
-            continue;
-        };
+    let mut elapsed = 0.0_f64;
+    for (issued, step) in pass.iter().zip(steps) {
+        let instruction = &program.instructions()[step.at.position];
+        let name = format!("{}: {}", issued.line, instruction.text);
+        let start = elapsed.round() as u64;
+        elapsed += step.slots;
+        span(predicted, &name, start, elapsed.round() as u64)?;
         let stall_start = issued.slot - u64::from(issued.status.stall);
         span(issue, "inner loops, one trip each", turn, stall_start)?;
         if let Some((cause, blame)) = issued.status.cause.zip(issued.status.blame) {
@@ -76,12 +83,7 @@ fn draw(
             )?;
         }
         turn = issued.slot + u64::from(instruction.slots());
-        span(
-            issue,
-            &format!("{}: {}", issued.line, instruction.text),
-            issued.slot,
-            turn,
-        )?;
+        span(issue, &name, issued.slot, turn)?;
         if instruction.passes() > 0 {
             // Spans of a track may not overlap, as they would under rocRoller's observers.
             let start = issued.slot.max(matrix_free);

@@ -222,20 +222,27 @@ impl<'t, O: Observer, F: Fn() -> O> Timer<'t, F> {
 
     /// Simulates a region, and gives the part of its time that is outside its inner loops too.
     fn predict(&self, region: Region, blocks: &[usize], head: Option<usize>) -> (Prediction, f64) {
-        let length = blocks.iter().map(|&block| self.code(block).len()).sum();
-        let (mut path, mut is_own) = (Vec::with_capacity(length), Vec::with_capacity(length));
+        let ranges = blocks
+            .iter()
+            .map(|&block| self.graph.blocks[block].range.clone());
+        let positions = Vec::from_iter(ranges.flatten());
+        let mut path = Vec::with_capacity(positions.len());
+        let mut is_own = Vec::with_capacity(positions.len());
         self.walk(blocks, head, |block, instruction| {
             path.push(*instruction);
             is_own.push(self.graph.forest.innermost[block] == region);
         });
         let (arch, timing) = (self.program.gpu().arch, self.options.timing);
-        let start = self.graph.blocks[blocks[0]].range.start;
         let residency = Residency {
-            stagger: timing.waves.stagger.unwrap_or(self.staggers.at(start)),
+            stagger: timing
+                .waves
+                .stagger
+                .unwrap_or(self.staggers.at(positions[0])),
             ..self.residency
         };
         let repeat = region.map_or(Repeat::Once, |_| Repeat::Forever);
-        let simulation = Simulation::new(arch, &path, repeat, residency, self.idle);
+        let simulation =
+            Simulation::new(arch, &path, repeat, residency, self.idle).at_positions(&positions);
         let mut prediction = match region.is_some() || self.routes.loops.is_empty() {
             true => simulation.predict_with_range(timing.memory.on(arch)),
             false => simulation.predict(timing.memory.on(arch)),

@@ -5,7 +5,7 @@
 //! A path without matrix instructions is one long gap.
 
 use super::{
-    Resource,
+    Location, Resource,
     engine::{BARRIER_SLOTS, SIMDS},
     log::Logs,
     work::{Port, Work},
@@ -28,16 +28,16 @@ pub struct ResourceSlots {
 /// A place where the matrix unit is idle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct IdleGap {
-    /// The line of the matrix instruction that ends the gap.
-    pub before: u32,
+    /// The matrix instruction that ends the gap.
+    pub before: Location,
     /// Idle slots here in each iteration.
     pub slots: f64,
     /// What takes the most of them.
     pub cause: Resource,
     /// How many that takes.
     pub cause_slots: f64,
-    /// The line at which it takes the most.
-    pub line: u32,
+    /// Where it takes longest.
+    pub at: Location,
 }
 
 /// The idle time of an iteration. Both lists have the largest first.
@@ -123,11 +123,11 @@ impl Logs<'_> {
                 .position_max()
                 .expect("there are resources");
             IdleGap {
-                before: course.path[step].line,
+                before: course.location(step),
                 slots: gap.slots.iter().sum::<u64>() as f64 / samples,
                 cause: Resource::ALL[cause],
                 cause_slots: gap.slots[cause] as f64 / samples,
-                line: course.path[gap.longest[cause].1].line,
+                at: course.location(gap.longest[cause].1),
             }
         });
         Idle {

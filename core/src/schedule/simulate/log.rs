@@ -1,6 +1,6 @@
 //! What a run of the engine leaves behind.
 
-use super::{MemorySystem, work::Work};
+use super::{Location, MemorySystem, work::Work};
 use crate::schedule::Instruction;
 use std::ops::Range;
 
@@ -11,6 +11,8 @@ pub(super) struct Course<'a> {
     pub path: &'a [Instruction<'a>],
     /// For each step of the path.
     pub work: Vec<Work>,
+    /// For each step, its position in the program. Without them, that is the step itself.
+    pub positions: Option<&'a [usize]>,
     pub start: usize,
     /// Whole rounds, from the path's first step.
     pub timed: Range<usize>,
@@ -19,6 +21,13 @@ pub(super) struct Course<'a> {
 }
 
 impl Course<'_> {
+    pub fn location(&self, step: usize) -> Location {
+        Location {
+            line: self.path[step].line,
+            position: self.positions.map_or(step, |positions| positions[step]),
+        }
+    }
+
     pub fn rounds(&self) -> usize {
         self.timed.len() / self.path.len()
     }

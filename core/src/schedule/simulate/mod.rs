@@ -24,4 +24,4 @@ pub use prediction::{MemoryRange, Prediction, UnitUse};
 pub(super) use prediction::{Repeat, Simulation};
 pub use residency::{Residency, Source, WaveOptions};
 pub use resource::Resource;
-pub use steps::{PredictedStep, Role};
+pub use steps::{Location, PredictedStep, Role};

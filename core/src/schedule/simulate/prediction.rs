@@ -136,6 +136,7 @@ impl<'a, O: Observer, F: Fn() -> O> Simulation<'a, F> {
         let course = Course {
             path,
             work,
+            positions: None,
             start: (length - timed.start % length) % length,
             timed,
             end,
@@ -148,6 +149,12 @@ impl<'a, O: Observer, F: Fn() -> O> Simulation<'a, F> {
             idle,
             arch,
         }
+    }
+
+    /// Says where in the program each step of the path stands.
+    pub fn at_positions(mut self, positions: &'a [usize]) -> Self {
+        self.course.positions = Some(positions);
+        self
     }
 
     fn engine(&self, memory: MemorySystem) -> Engine<'_, O> {

@@ -40,8 +40,16 @@ impl Resource {
         Self::Barrier,
     ];
 
+    /// Its name, with an article if it needs one.
+    pub(crate) fn in_a_sentence(self) -> String {
+        match self {
+            Self::Matrix | Self::Vector | Self::Scalar => format!("the {self}"),
+            _ => self.to_string(),
+        }
+    }
+
     /// What usually shortens a loop that this bounds.
-    pub fn advice(self) -> &'static str {
+    pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::Matrix => "Only fewer or faster matrix instructions gain much.",
             Self::Vector => "Use fewer vector instructions, or put them beside matrix ones.",

@@ -5,6 +5,17 @@ use crate::schedule::isa::Counter;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use std::collections::VecDeque;
 
+/// Which instruction is meant. Those of one macro call share a line. JSON has the line alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Location {
+    /// Counted from 1.
+    pub line: u32,
+    /// Its index among the program's instructions, or else on the path of a traced loop.
+    #[serde(skip)]
+    pub position: usize,
+}
+
 /// An instruction's part in waiting for memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -12,13 +23,13 @@ pub enum Role {
     Other,
     /// It is an `s_waitcnt`.
     Wait {
-        /// The line of the last to end among the requests that it covers, if it covers any.
-        waits_for: Option<u32>,
+        /// The last to end among the requests that it covers, if it covers any.
+        waits_for: Option<Location>,
     },
     /// It is a load or a store that an `s_waitcnt` of the same path covers.
     Request {
-        /// The line of that wait.
-        waited_at: u32,
+        /// That wait.
+        waited_at: Location,
         /// How many slots later it could end without making that wait longer.
         slack: f64,
     },
@@ -27,8 +38,8 @@ pub enum Role {
 /// One instruction among the other waves. Its times are means over waves and iterations.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PredictedStep {
-    /// Its line.
-    pub line: u32,
+    /// The instruction.
+    pub at: Location,
     /// From the end of the instruction before it to its own end.
     pub slots: f64,
     /// The part of that spent waiting for memory, a barrier or other waves.
@@ -63,27 +74,24 @@ impl Logs<'_> {
             }
         }
         self.cover(&mut covered);
-        let times = sums.into_iter().zip(course.path.iter().zip(&course.work));
-        let mut steps =
-            Vec::from_iter(
-                times.map(|((slots, wait), (instruction, work))| PredictedStep {
-                    line: instruction.line,
-                    slots: slots as f64 / self.samples(),
-                    wait: wait as f64 / self.samples(),
-                    role: match work {
-                        Work::Wait(_) => Role::Wait { waits_for: None },
-                        _ => Role::Other,
-                    },
-                }),
-            );
+        let step = |(step, (slots, wait)): (usize, (u64, u64))| PredictedStep {
+            at: course.location(step),
+            slots: slots as f64 / self.samples(),
+            wait: wait as f64 / self.samples(),
+            role: match course.work[step] {
+                Work::Wait(_) => Role::Wait { waits_for: None },
+                _ => Role::Other,
+            },
+        };
+        let mut steps = Vec::from_iter(sums.into_iter().enumerate().map(step));
         let mut least_slack = vec![f64::INFINITY; steps.len()];
         for (step, request) in covered.iter().enumerate().filter(|(_, it)| it.samples > 0) {
             let slack = request.slack as f64 / f64::from(request.samples);
-            let waited_at = steps[request.wait].line;
+            let waited_at = steps[request.wait].at;
             steps[step].role = Role::Request { waited_at, slack };
             if slack <= least_slack[request.wait] {
                 least_slack[request.wait] = slack;
-                let waits_for = Some(steps[step].line);
+                let waits_for = Some(steps[step].at);
                 steps[request.wait].role = Role::Wait { waits_for };
             }
         }
@@ -141,19 +149,17 @@ pub(super) fn waits_and_loads<S: Serializer>(
     struct Wait {
         line: u32,
         slots: f64,
-        waits_for: Option<u32>,
+        waits_for: Option<Location>,
     }
     #[derive(Serialize)]
     struct Load {
         line: u32,
-        waited_at: u32,
+        waited_at: Location,
         slack: f64,
     }
     let (mut waits, mut loads) = (Vec::new(), Vec::new());
-    for &PredictedStep {
-        line, wait, role, ..
-    } in steps
-    {
+    for &PredictedStep { at, wait, role, .. } in steps {
+        let line = at.line;
         match role {
             Role::Other => {}
             Role::Wait { waits_for } => waits.push(Wait {

@@ -1,46 +1,70 @@
 //! The tables of one wave alone: its issue slots, its stalls and its path.
 
-use super::{listing::text_at, ranked_title};
+use super::{Ranked, line_link, name_link, text_link};
 use crate::{
-    report::Table,
-    schedule::{Body, Cause, Direction, Issued, Kernel, Program},
+    report::{Cell, Table},
+    schedule::{Body, Cause, Direction, Kernel, Program},
 };
 use itertools::Itertools;
-use std::cmp::Reverse;
 
 impl Kernel {
-    pub(super) fn profile_table(&self) -> Table {
+    pub(super) fn profile_table(&self, program: &Program) -> Table {
         let header = [
             "",
             "line",
             "slots",
             "instructions",
-            "nops",
-            "stalls",
+            "nop slots",
+            "stall slots",
             "stalls by cause",
         ];
         let mut table = Table::new(header)
-            .titled("Issue slots of one wave alone that never waits, without inner loops");
+            .titled("The issue slots of a wave that is alone and never waits, without inner loops")
+            .meaning(
+                "slots",
+                "The instructions, nops and stalls of a function's pass or a loop's iteration.",
+            );
         for (name, depth, line, Body { profile, .. }) in self.bodies() {
-            let mut causes = profile
-                .causes
-                .iter()
-                .map(|total| format!("{} {}", total.cause, total.slots));
+            let causes = profile.causes.iter();
+            let mut causes = causes.map(|total| format!("{} {}", total.cause, total.slots));
             table.push([
-                format!("{}{name}", "  ".repeat(depth)).into(),
-                line.into(),
+                name_link(program, name, depth, line),
+                line_link(program, line),
                 profile.slots.into(),
                 profile.instructions.into(),
                 profile.nops.into(),
                 profile.stall.into(),
                 causes.join(", ").into(),
             ]);
+            table.style().depth = Some(depth);
         }
         table
     }
 
-    /// The `top` longest stalls of each loop. A busy matrix unit is no loss, so it is left out.
+    /// The longest stalls of each loop. A busy matrix unit is no loss, so it is left out.
     pub(super) fn stall_table(&self, program: &Program, top: usize) -> Table {
+        let mut ranked = Ranked::new(top);
+        for (name, _, line, body) in self.timed_bodies() {
+            let steps = body.profile.issued.iter().zip(&body.prediction.steps);
+            let stalls = steps
+                .filter(|(issued, _)| {
+                    issued
+                        .status
+                        .cause
+                        .is_some_and(|it| it != Cause::MatrixBusy)
+                })
+                .map(|(issued, step)| (f64::from(issued.status.stall), (&issued.status, step.at)));
+            ranked.add(stalls, |(status, at)| {
+                vec![
+                    name_link(program, name, 0, line),
+                    line_link(program, at.line),
+                    status.stall.into(),
+                    status.cause.map(|cause| cause.to_string()).into(),
+                    status.blame.map(|line| line_link(program, line)).into(),
+                    text_link(program, at),
+                ]
+            });
+        }
         let header = [
             "in",
             "line",
@@ -49,53 +73,33 @@ impl Kernel {
             "behind line",
             "instruction",
         ];
-        let (mut table, mut all) = (Table::new(header), 0);
-        let is_loss = |issued: &&Issued| {
-            issued
-                .status
-                .cause
-                .is_some_and(|it| it != Cause::MatrixBusy)
-        };
-        for (name, _, _, body) in self.timed_bodies() {
-            let stalls = body
-                .profile
-                .issued
-                .iter()
-                .filter(is_loss)
-                .inspect(|_| all += 1);
-            let longest =
-                stalls.k_smallest_by_key(top, |issued| (Reverse(issued.status.stall), issued.line));
-            for Issued { line, status, .. } in longest {
-                table.push([
-                    name.into(),
-                    (*line).into(),
-                    status.stall.into(),
-                    status.cause.map(|cause| cause.to_string()).into(),
-                    status.blame.into(),
-                    text_at(program, *line),
-                ]);
-            }
-        }
-        let title = "Longest stalls of one wave, other than for a busy matrix unit";
-        let title = ranked_title(title, top, table.rows.len(), all);
-        table.titled(title)
+        ranked
+            .table(
+                "That wave's stalls, other than for a busy matrix unit",
+                &header,
+            )
+            .meaning(
+                "behind line",
+                "The earlier instruction that holds this one up.",
+            )
+            .heat("stall slots")
     }
 
-    pub(super) fn branch_table(&self) -> Table {
+    pub(super) fn branch_table(&self, program: &Program) -> Table {
         let title =
-            "Path assumed at forward branches: the longest, unless trips or ways were given";
+            "The path assumed at forward branches: the longest, unless trips or ways were given";
         let mut table = Table::new(["in", "line", "assumed", "branch"]).titled(title);
-        for (name, _, _, body) in self.bodies() {
+        for (name, _, line, body) in self.bodies() {
             for branch in &body.branches {
                 let assumed = match branch.direction {
                     Direction::Taken => "taken",
                     Direction::NotTaken => "not taken",
                 };
                 table.push([
-                    name.into(),
-                    branch.line.into(),
+                    name_link(program, name, 0, line),
+                    line_link(program, branch.line),
                     assumed.into(),
-                    branch.instruction.as_str().into(),
+                    Cell::from(branch.instruction.as_str()),
                 ]);
             }
         }

@@ -1,41 +1,37 @@
 //! An analysis as a report. `notes` has its sentences, and `time`, `issue` and `listing` its tables.
 
+mod cells;
 mod issue;
 mod listing;
 mod notes;
 mod time;
 
-pub(crate) use notes::{memory_note, residency_note};
+pub(crate) use cells::slots;
+pub(crate) use notes::{PREDICTED_NOTE, memory_figures, residency_note};
+pub(crate) use time::MEANINGS;
 
 use super::{Analysis, Body, Kernel, Linear, Measure, Timing};
 use crate::{
-    report::{Cell, Chart, Kind, Report, Table, Tree},
-    schedule::{Class, Program, asm::unknown_opcodes_note},
+    report::{Cell, Chart, Kind, Report, Table, Tree, short_name},
+    schedule::{Class, MemorySystem, Program, asm::unknown_opcodes_note},
 };
+use cells::{Ranked, line_link, name_link, text_link};
 use itertools::Itertools;
+use std::cmp::Reverse;
 use time::Timed;
 
-/// A predicted time. Fractions of a slot would claim more than is known.
-pub(crate) fn slots(time: f64) -> Cell {
-    (time.round() as u64).into()
-}
-
-fn start(program: &Program, timing: Timing) -> Report {
-    let (file, gpu) = (program.file(), program.gpu());
-    Report::new(format!("{file}: {gpu}, {} observer", timing.observer))
+fn start(program: &Program, timing: Timing, memory: &MemorySystem) -> Report {
+    Report::new(format!("{}: predicted time", program.file()))
+        .made_from(
+            "target",
+            format!("{}, with the {} observer", program.gpu(), timing.observer),
+        )
+        .made_from("memory", memory_figures(memory))
 }
 
 fn with_tables(report: Report, tables: impl IntoIterator<Item = Table>) -> Report {
     let tables = tables.into_iter().filter(|table| !table.rows.is_empty());
     tables.fold(report, Report::table)
-}
-
-/// A heading that says so if only the `top` rows of each loop are shown.
-fn ranked_title(title: &str, top: usize, shown: usize, all: usize) -> String {
-    match shown < all {
-        true => format!("{title} (the top {top} of each loop: {shown} of {all})"),
-        false => title.to_owned(),
-    }
 }
 
 impl Kernel {
@@ -53,10 +49,9 @@ impl Kernel {
         self.bodies().skip(usize::from(!self.body.loops.is_empty()))
     }
 
-    fn timed(&self) -> Vec<Timed<'_>> {
+    fn timed(&self, program: &Program) -> Vec<Timed<'_>> {
         Vec::from_iter(self.timed_bodies().map(|(name, depth, line, body)| Timed {
-            name,
-            depth: depth.saturating_sub(1),
+            name: name_link(program, name, depth.saturating_sub(1), line),
             line,
             issue_slots: body.profile.slots,
             prediction: &body.prediction,
@@ -99,21 +94,34 @@ impl Analysis<'_> {
     ///
     /// [`Analysis::listing`] is as long as the file, so it is left for the caller to append.
     pub fn report(&self, top: usize) -> Report {
-        let mut report = start(self.program, self.timing);
-        let tree = self.tree_of(Measure::Predicted);
-        for (kernel, tree) in self.kernels.iter().zip(&tree.children) {
-            let (name, total) = (Cell::from(kernel.name.as_str()), kernel.total);
+        let (program, mut tree) = (self.program, self.tree_of(Measure::Predicted));
+        for level in &mut tree.children {
+            level.name = short_name(&level.name).to_string();
+        }
+        let verdict = |kernel: &Kernel, tree| kernel.verdict(tree, &self.trips);
+        let kernels = || self.kernels.iter().zip(&tree.children);
+        let main =
+            kernels().min_by_key(|(kernel, tree)| Reverse((kernel.ends_program, tree.inclusive)));
+        let (main, main_tree) = main.expect("a program has a function");
+        let mut report =
+            start(program, self.timing, &self.memory).verdict(verdict(main, main_tree));
+        for (kernel, tree) in kernels() {
+            if self.kernels.len() > 1 {
+                report = report.note(verdict(kernel, tree));
+            }
+            report = report.note(kernel.waves_note());
+            report = with_tables(report, time::tables(&kernel.timed(program), program, top));
             let title = format!(
-                "One run of {name}, in predicted slots: {} in all, of which {} are issue slots",
-                tree.inclusive, total.slots
+                "One run of {}: {} predicted slots, of which {} are issue slots",
+                Cell::from(tree.name.as_str()),
+                tree.inclusive,
+                kernel.total.slots
             );
-            report = report.note(kernel.verdict(tree)).note(kernel.waves_note());
-            report = with_tables(report, time::tables(&kernel.timed(), self.program, top));
             let rest = [
-                tree.table().titled(title),
-                kernel.profile_table(),
-                kernel.stall_table(self.program, top),
-                kernel.branch_table(),
+                tree.table_in("predicted slots").titled(title),
+                kernel.profile_table(program),
+                kernel.stall_table(program, top),
+                kernel.branch_table(program),
             ];
             report = with_tables(report, rest);
         }
@@ -122,39 +130,39 @@ impl Analysis<'_> {
             report = report.note("A time leaves out the functions that are called.");
         }
         report
-            .chart(Chart::new(tree, "issue slots"))
-            .note(memory_note(&self.memory))
+            .chart(Chart::new(tree, "predicted slots"))
+            .note(PREDICTED_NOTE)
             .note(self.unknown_note())
     }
 }
 
 impl Linear<'_> {
-    /// The time of the run, with the `top` places where it is lost, and the listing.
+    /// The time of the run, with the `top` places where it is lost.
+    ///
+    /// [`Linear::listing`] is as long as the file, so it is left for the caller to append.
     pub fn report(&self, top: usize) -> Report {
+        let (prediction, run) = (&self.prediction, &self.run);
         let timed = Timed {
-            name: "listing",
-            depth: 0,
-            line: self.run.instructions[0].line,
-            issue_slots: self.run.slots,
-            prediction: &self.prediction,
+            name: "listing".into(),
+            line: run.instructions[0].line,
+            issue_slots: run.slots,
+            prediction,
         };
-        let report = start(self.program, self.timing)
-            .note(format!(
-                "{}\nOne wave alone needs {} issue slots, of which {} are stalls.",
-                notes::verdict(
-                    "From top to bottom, with no branch taken, it",
-                    &self.prediction
-                ),
-                self.run.slots,
-                self.run.stall,
+        let report = start(self.program, self.timing, &self.memory)
+            .verdict(notes::verdict(
+                "From top to bottom, with no branch taken, it",
+                prediction,
             ))
             .note(notes::waves_note(
-                &self.prediction.residency,
+                &prediction.residency,
                 self.occupancy.as_ref(),
             ));
         with_tables(report, time::tables(&[timed], self.program, top))
-            .table(self.listing())
-            .note(memory_note(&self.memory))
+            .note(format!(
+                "One wave alone needs {} issue slots, of which {} are stalls.",
+                run.slots, run.stall
+            ))
+            .note(PREDICTED_NOTE)
             .note(unknown_opcodes_note(&self.not_understood))
     }
 }

@@ -1,11 +1,21 @@
 //! The sentences of a report: the verdict, and what it rests on.
 
 use crate::{
-    report::{Cell, Tree},
-    schedule::{Kernel, Limit, MemorySystem, Occupancy, Prediction, Residency, Resource, Source},
+    report::{Cell, Tree, short_name},
+    schedule::{
+        Kernel, Limit, MemorySystem, Occupancy, Prediction, Residency, Resource, Source, Trips,
+    },
 };
 use itertools::Itertools;
-use std::cmp::Reverse;
+
+/// Where trips are not given, a loop is taken to run this often in choosing the main one.
+const LIKELY_TRIPS: f64 = 16.0;
+/// Below this use of the matrix unit, its idle time is worth winning even if it is the bound.
+const FULL_USE: f64 = 0.9;
+
+/// What every report of predicted time must say.
+pub(crate) const PREDICTED_NOTE: &str = "Predicted, not measured. A slot is 4 clocks. A listing does not show \
+    which cache answers, or any bank conflicts.";
 
 /// How long something takes, what bounds it, and what to do about that.
 pub(super) fn verdict(subject: &str, prediction: &Prediction) -> String {
@@ -16,7 +26,10 @@ pub(super) fn verdict(subject: &str, prediction: &Prediction) -> String {
         ..
     } = prediction;
     let slots = predicted_slots.round();
-    let mut text = format!("{subject} takes {slots} slots. The bound: {bound}.");
+    let mut text = format!(
+        "{subject} takes {slots} slots, bound by {}.",
+        bound.in_a_sentence()
+    );
     if unit_use.matrix > 0.0 {
         text += &format!(
             "\nThe matrix unit is busy {:.0}% of the time",
@@ -24,16 +37,15 @@ pub(super) fn verdict(subject: &str, prediction: &Prediction) -> String {
         );
         text += &match prediction.idle_causes.first() {
             Some(idle) => format!(
-                "; its largest loss is {:.0} slots to {}.",
+                ", and loses {} slots to {}.",
                 idle.slots.round(),
-                idle.cause
+                idle.cause.in_a_sentence()
             ),
             None => ".".to_owned(),
         };
     }
-    // While the matrix unit has idle time worth winning, the advice is on that.
     let advised = match prediction.idle_causes.first() {
-        Some(idle) if *bound == Resource::Matrix && unit_use.matrix < 0.9 => idle.cause,
+        Some(idle) if *bound == Resource::Matrix && unit_use.matrix < FULL_USE => idle.cause,
         _ => *bound,
     };
     format!("{text}\n{}", advised.advice())
@@ -117,28 +129,34 @@ fn occupancy_note(occupancy: &Occupancy) -> String {
     text
 }
 
-/// What every report of predicted time must say.
-pub(crate) fn memory_note(memory: &MemorySystem) -> String {
+/// The latencies and the bandwidths.
+pub(crate) fn memory_figures(memory: &MemorySystem) -> String {
     let MemorySystem { vmem, lds } = memory;
     format!(
-        "Predicted, not measured. A slot is 4 clocks. Memory is taken to answer in {} slots at {} bytes a clock, and LDS\n\
-         in {} at {}, with no bank conflicts. With fast memory every load hits the L1 cache; with slow, each goes to HBM.",
+        "answers in {} slots, at {} bytes a clock; LDS in {} slots, at {} bytes a clock",
         vmem.slots, vmem.bytes_per_clock, lds.slots, lds.bytes_per_clock
     )
 }
 
 impl Kernel {
-    /// The verdict on the loop that takes the most of this tree of its time.
-    pub(super) fn verdict(&self, tree: &Tree) -> String {
-        let name = Cell::from(self.name.as_str());
+    /// The verdict on the loop that takes the most time. `tree` has that time for these trips.
+    pub(super) fn verdict(&self, tree: &Tree, trips: &Trips) -> String {
+        let name = Cell::from(short_name(&self.name).to_string());
         let loops = self.body.all_loops().zip(tree.walk().skip(1));
-        match loops.min_by_key(|(_, (_, level))| Reverse(level.own)) {
-            Some(((_, main), _)) => {
-                let label = Cell::from(main.label.as_str());
-                let subject = format!("{name}: an iteration of {label} (line {})", main.line);
+        let weighed =
+            loops.map(
+                |((_, inner), (depth, level))| match trips.of(&inner.label, inner.line) {
+                    Some(_) => (level.own as f64, inner),
+                    None => (level.own as f64 * LIKELY_TRIPS.powi(depth as i32), inner),
+                },
+            );
+        match weighed.min_by(|a, b| b.0.total_cmp(&a.0)) {
+            Some((_, main)) => {
+                let label = Cell::from(short_name(&main.label).to_string());
+                let subject = format!("In {name}, an iteration of {label} (line {})", main.line);
                 verdict(&subject, &main.body.prediction)
             }
-            None => verdict(&format!("{name}: one pass"), &self.body.prediction),
+            None => verdict(&format!("A pass through {name}"), &self.body.prediction),
         }
     }
 

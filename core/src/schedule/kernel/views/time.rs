@@ -1,34 +1,47 @@
 //! The tables of predicted time.
 
-use super::{listing::text_at, ranked_title, slots};
+use super::{Ranked, line_link, slots, text_link};
 use crate::{
     report::{Cell, Table},
     schedule::{PredictedStep, Prediction, Program, Role, UnitUse},
 };
-use itertools::Itertools;
 
 /// A place that loses less than this in an iteration rounds to nothing, and gets no row.
 const NOTICEABLE_SLOTS: f64 = 0.5;
 
+/// What the columns of a prediction mean, wherever they stand.
+pub(crate) const MEANINGS: [(&str, &str); 5] = [
+    (
+        "predicted",
+        "One wave's time for an iteration, while the other resident waves run too.",
+    ),
+    ("fast memory", "The same if every load hits the L1 cache."),
+    (
+        "slow memory",
+        "The same if every load of every compute unit goes to HBM.",
+    ),
+    (
+        "lower bound",
+        "No iteration takes less, whatever memory does: the work of the busiest unit for all waves, or one wave's issue slots.",
+    ),
+    (
+        "bound",
+        "A unit that is busy 80% of the time or more, or else what takes the most time.",
+    ),
+];
+
 /// A loop, or code that has none.
 pub(super) struct Timed<'a> {
-    pub name: &'a str,
-    pub depth: usize,
+    pub name: Cell,
     pub line: u32,
     pub issue_slots: u64,
     pub prediction: &'a Prediction,
 }
 
-impl Timed<'_> {
-    fn indented(&self) -> Cell {
-        format!("{}{}", "  ".repeat(self.depth), self.name).into()
-    }
-}
-
-/// All of them, with up to `top` places of each loop.
+/// All of them, with `top` places of each loop on show.
 pub(super) fn tables(loops: &[Timed], program: &Program, top: usize) -> [Table; 6] {
     [
-        times(loops),
+        times(loops, program),
         unit_use(loops),
         causes(loops),
         gaps(loops, program, top),
@@ -37,34 +50,31 @@ pub(super) fn tables(loops: &[Timed], program: &Program, top: usize) -> [Table; 
     ]
 }
 
-fn times(loops: &[Timed]) -> Table {
-    let header = [
-        "",
-        "line",
+fn times(loops: &[Timed], program: &Program) -> Table {
+    let figures = [
         "predicted",
         "fast memory",
         "slow memory",
         "lower bound",
         "issue alone",
-        "bound",
     ];
-    let mut table = Table::new(header).titled(
-        "Slots for one wave's iteration among the other waves, with one trip of each inner loop",
-    );
+    let mut table = Table::new(["in", "line"].into_iter().chain(figures).chain(["bound"]))
+        .titled("The time of an iteration, with one trip of each inner loop")
+        .unit(figures, "slots")
+        .meanings(&MEANINGS)
+        .meaning(
+            "issue alone",
+            "A wave that is alone and never waits, without inner loops.",
+        )
+        .heat("predicted");
     for timed in loops {
-        let prediction = timed.prediction;
+        let (prediction, range) = (timed.prediction, timed.prediction.range);
         table.push([
-            timed.indented(),
-            timed.line.into(),
+            timed.name.clone(),
+            line_link(program, timed.line),
             slots(prediction.predicted_slots),
-            prediction
-                .range
-                .map(|range| slots(range.fast_memory_slots))
-                .into(),
-            prediction
-                .range
-                .map(|range| slots(range.slow_memory_slots))
-                .into(),
+            range.map(|range| slots(range.fast_memory_slots)).into(),
+            range.map(|range| slots(range.slow_memory_slots)).into(),
             slots(prediction.lower_bound_slots),
             timed.issue_slots.into(),
             prediction.bound.to_string().into(),
@@ -74,8 +84,16 @@ fn times(loops: &[Timed]) -> Table {
 }
 
 fn unit_use(loops: &[Timed]) -> Table {
-    let mut table = Table::new(["", "matrix", "vector", "scalar", "LDS", "memory"])
-        .titled("Share of the time for which each unit is busy");
+    let mut table = Table::new(["in", "matrix", "vector", "scalar", "LDS", "memory"])
+        .titled("The share of the time for which each unit is busy")
+        .meaning(
+            "vector",
+            "It also reads the operands of matrix instructions.",
+        )
+        .meaning(
+            "memory",
+            "The compute unit's path to memory, at the assumed bandwidth.",
+        );
     for timed in loops {
         let UnitUse {
             matrix,
@@ -85,7 +103,7 @@ fn unit_use(loops: &[Timed]) -> Table {
             memory,
         } = timed.prediction.unit_use;
         let shares = [matrix, vector, scalar, lds, memory].map(Cell::Percent);
-        table.push(std::iter::once(timed.indented()).chain(shares));
+        table.push(std::iter::once(timed.name.clone()).chain(shares));
     }
     table
 }
@@ -95,21 +113,22 @@ fn causes(loops: &[Timed]) -> Table {
         .iter()
         .any(|timed| timed.prediction.unit_use.matrix > 0.0)
     {
-        true => "Why the matrix unit is idle, in slots of an iteration",
-        false => "Where the time goes, in slots of an iteration",
+        true => "Why the matrix unit is idle",
+        false => "Where the time goes",
     };
-    let mut table = Table::new(["in", "cause", "slots", "share"]).titled(title);
+    let mut table = Table::new(["in", "cause", "slots", "share"])
+        .titled(title)
+        .meaning("cause", "What holds up the next wave to multiply. At a barrier, what holds up the last wave to arrive.")
+        .meaning("share", "The part of an iteration.")
+        .heat("share");
     for Timed {
         name, prediction, ..
     } in loops
     {
-        let noticeable = prediction
-            .idle_causes
-            .iter()
-            .filter(|idle| idle.slots >= NOTICEABLE_SLOTS);
-        for idle in noticeable {
+        let causes = prediction.idle_causes.iter();
+        for idle in causes.filter(|idle| idle.slots >= NOTICEABLE_SLOTS) {
             table.push([
-                (*name).into(),
+                name.clone(),
                 idle.cause.to_string().into(),
                 slots(idle.slots),
                 Cell::Percent(idle.slots / prediction.predicted_slots),
@@ -119,107 +138,116 @@ fn causes(loops: &[Timed]) -> Table {
     table
 }
 
-/// Fills a table with the `top` rows of each loop. `rows` gives a loop's, each with its weight.
-fn ranked<'a, R, I: Iterator<Item = (f64, R)>, const N: usize>(
-    (title, header): (&str, [&str; N]),
-    loops: &'a [Timed],
-    top: usize,
-    rows: impl Fn(&'a Prediction) -> I,
-    cells: impl Fn(R) -> [Cell; N],
-) -> Table {
-    let (mut table, mut all) = (Table::new(["in"].into_iter().chain(header)), 0);
-    for timed in loops {
-        let rows = rows(timed.prediction).sorted_by(|a, b| b.0.total_cmp(&a.0));
-        all += rows.len();
-        for (_, row) in rows.take(top) {
-            table.push(std::iter::once(timed.name.into()).chain(cells(row)));
-        }
-    }
-    let title = ranked_title(title, top, table.rows.len(), all);
-    table.titled(title)
-}
-
 fn gaps(loops: &[Timed], program: &Program, top: usize) -> Table {
-    ranked(
-        (
-            "Where the matrix unit is idle",
-            [
-                "before line",
-                "idle slots",
-                "main cause",
-                "its slots",
-                "at line",
-                "instruction",
-            ],
-        ),
-        loops,
-        top,
-        |prediction| {
-            let gaps = prediction.idle_gaps.iter().map(|gap| (gap.slots, gap));
-            gaps.filter(|gap| gap.0 >= NOTICEABLE_SLOTS)
-        },
-        |gap| {
-            [
-                gap.before.into(),
+    let mut ranked = Ranked::new(top);
+    for timed in loops {
+        let gaps = timed
+            .prediction
+            .idle_gaps
+            .iter()
+            .map(|gap| (gap.slots, gap));
+        ranked.add(gaps.filter(|gap| gap.0 >= NOTICEABLE_SLOTS), |gap| {
+            vec![
+                timed.name.clone(),
+                line_link(program, gap.before.line),
                 slots(gap.slots),
                 gap.cause.to_string().into(),
                 slots(gap.cause_slots),
-                gap.line.into(),
-                text_at(program, gap.line),
+                line_link(program, gap.at.line),
+                text_link(program, gap.at),
             ]
-        },
-    )
+        });
+    }
+    let header = [
+        "in",
+        "before line",
+        "idle slots",
+        "main cause",
+        "its slots",
+        "at line",
+        "instruction",
+    ];
+    ranked
+        .table("Where the matrix unit is idle", &header)
+        .meaning("before line", "The matrix instruction that ends the gap.")
+        .meaning(
+            "idle slots",
+            "In an iteration, on one SIMD, before this instruction of any of its waves.",
+        )
+        .meaning("at line", "Where the main cause takes longest.")
+        .heat("idle slots")
 }
 
 fn waits(loops: &[Timed], program: &Program, top: usize) -> Table {
-    let blocks = |step: &PredictedStep| match step.role {
-        Role::Wait {
-            waits_for: Some(load),
-        } if step.wait >= NOTICEABLE_SLOTS => Some((step.wait, (step.line, step.wait, load))),
-        _ => None,
-    };
-    ranked(
-        (
-            "Waits for memory",
-            ["line", "slots", "wait", "for line", "load"],
-        ),
-        loops,
-        top,
-        |prediction| prediction.steps.iter().filter_map(blocks),
-        |(line, wait, load)| {
-            [
-                line.into(),
+    let mut ranked = Ranked::new(top);
+    for timed in loops {
+        let waits = timed
+            .prediction
+            .steps
+            .iter()
+            .filter_map(|step| match step.role {
+                Role::Wait { waits_for } if step.wait >= NOTICEABLE_SLOTS => {
+                    Some((step.wait, (step, waits_for?)))
+                }
+                _ => None,
+            });
+        ranked.add(waits, |(&PredictedStep { at, wait, .. }, load)| {
+            vec![
+                timed.name.clone(),
+                line_link(program, at.line),
                 slots(wait),
-                text_at(program, line),
-                load.into(),
-                text_at(program, load),
+                text_link(program, at),
+                line_link(program, load.line),
+                text_link(program, load),
             ]
-        },
-    )
+        });
+    }
+    ranked
+        .table(
+            "Waits for memory",
+            &["in", "line", "slots", "wait", "for line", "load"],
+        )
+        .meaning(
+            "slots",
+            "How long a wave waits here, on average. Other waves may fill that time.",
+        )
+        .meaning(
+            "load",
+            "The last to end among the loads and stores that the wait covers.",
+        )
+        .heat("slots")
 }
 
 fn loads(loops: &[Timed], program: &Program, top: usize) -> Table {
-    let has_slack = |step: &PredictedStep| match step.role {
-        Role::Request { waited_at, slack } if slack >= NOTICEABLE_SLOTS => {
-            Some((slack, (step.line, slack, waited_at)))
-        }
-        _ => None,
-    };
-    ranked(
-        (
-            "Loads with slack, which could end later at no cost",
-            ["line", "slack slots", "waited for at line", "load"],
-        ),
-        loops,
-        top,
-        |prediction| prediction.steps.iter().filter_map(has_slack),
-        |(line, slack, wait)| {
-            [
-                line.into(),
+    let mut ranked = Ranked::new(top);
+    for timed in loops {
+        let loads = timed
+            .prediction
+            .steps
+            .iter()
+            .filter_map(|step| match step.role {
+                Role::Request { waited_at, slack } if slack >= NOTICEABLE_SLOTS => {
+                    Some((slack, (step.at, slack, waited_at)))
+                }
+                _ => None,
+            });
+        ranked.add(loads, |(at, slack, wait)| {
+            vec![
+                timed.name.clone(),
+                line_link(program, at.line),
                 slots(slack),
-                wait.into(),
-                text_at(program, line),
+                line_link(program, wait.line),
+                text_link(program, at),
             ]
-        },
-    )
+        });
+    }
+    ranked
+        .table(
+            "Loads that end before they are needed",
+            &["in", "line", "slack slots", "needed at line", "load"],
+        )
+        .meaning(
+            "slack slots",
+            "How much later it could end without making its wait longer.",
+        )
 }
