@@ -83,3 +83,14 @@ fn code_without_loops_is_judged_too_unless_it_is_not_understood() {
         "{errors}"
     );
 }
+
+#[test]
+fn an_outer_loop_is_judged_with_the_trips_of_its_inner_loop() {
+    let [new, old] = ["prefetch", "style"].map(|name| format!("samples/amdgpu/tensile_{name}.s"));
+    let gate = || cyclecast!("schedule", &new, "--diff", &old, "--fail-above", "5");
+    gate().assert().code(1);
+    gate()
+        .args(["--trips", "label_LoopBeginL=32"])
+        .assert()
+        .code(0);
+}

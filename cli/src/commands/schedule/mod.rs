@@ -30,7 +30,7 @@ use std::{
   cyclecast schedule samples/amdgpu/gemm_f16.gfx950.s --trips .LBB0_2=64
   cyclecast schedule samples/amdgpu/tensile_style.s --listing --timeline loops.json
   cyclecast schedule samples/amdgpu/tensile_style.s --waves 2 --vmem-slots 200
-  cyclecast schedule samples/amdgpu/tensile_prefetch.s --diff samples/amdgpu/tensile_style.s --fail-above 5
+  cyclecast schedule samples/amdgpu/tensile_prefetch.s --diff samples/amdgpu/tensile_style.s --trips label_LoopBeginL=32 --fail-above 5
   cyclecast schedule --measured samples/amdgpu/synthetic_trace --arch gfx950")]
 pub struct Args {
     /// Assembly, a code object, an offload bundle or the output of `llvm-objdump -d`; `-` is
@@ -122,7 +122,7 @@ impl Args {
     fn diff(&self, old: &Program, new: &Program) -> Result<Outcome> {
         let options = self.assumptions.options();
         let new = analyse(new, &options)?;
-        // Trips name the loops of the later file, and change no iteration's time.
+        // Trips name the loops of the later file. Their partners in the earlier one get the same.
         let old = analyse(
             old,
             &Options {

@@ -1,6 +1,6 @@
 //! Compares two versions of a program, loop by loop.
 
-use super::{Analysis, Body, Kernel, PREDICTED_NOTE, memory_figures, slots};
+use super::{Analysis, Body, Kernel, PREDICTED_NOTE, Trips, memory_figures, slots};
 use crate::{
     report::{Cell, Report, Table, short_name},
     schedule::Resource,
@@ -22,7 +22,7 @@ pub struct LoopVersion {
     pub label: String,
     /// The line of its head.
     pub line: u32,
-    /// One wave's time for an iteration.
+    /// One wave's time for an iteration. Inner loops make the trips that the later analysis was given.
     pub predicted_slots: f64,
     /// What limits that.
     pub bound: Resource,
@@ -126,34 +126,63 @@ fn functions<'a>(analysis: &'a Analysis) -> Vec<Candidate<'a, &'a Kernel>> {
     }))
 }
 
-fn loops(kernel: Option<&Kernel>) -> Vec<Candidate<'_, LoopVersion>> {
+/// A loop, or a function that has none.
+#[derive(Clone, Copy)]
+struct Timed<'a> {
+    function: &'a str,
+    label: &'a str,
+    line: u32,
+    body: &'a Body,
+}
+
+impl Timed<'_> {
+    fn version(self, trips: &Trips) -> LoopVersion {
+        let prediction = &self.body.prediction;
+        LoopVersion {
+            function: self.function.to_owned(),
+            label: self.label.to_owned(),
+            line: self.line,
+            predicted_slots: iteration_slots(self.body, trips),
+            bound: prediction.bound,
+            resident_waves: prediction.residency.resident_waves,
+            matrix_slots: self.body.profile.matrix_slots,
+        }
+    }
+}
+
+/// A body's prediction has one trip of each inner loop, and this puts in the others.
+fn iteration_slots(body: &Body, trips: &Trips) -> f64 {
+    let inner = body
+        .loops
+        .iter()
+        .filter(|inner| inner.on_path)
+        .map(|inner| {
+            let count = trips.of(&inner.label, inner.line).unwrap_or(1) as f64;
+            count * iteration_slots(&inner.body, trips) - inner.body.prediction.predicted_slots
+        });
+    (body.prediction.predicted_slots + inner.sum::<f64>()).max(1.0)
+}
+
+fn loops(kernel: Option<&Kernel>) -> Vec<Candidate<'_, Timed<'_>>> {
     let Some(kernel) = kernel else {
         return Vec::new();
     };
-    let candidates = kernel.timed_bodies().map(|(label, _, line, body)| {
-        let Body {
-            profile,
-            prediction,
-            ..
-        } = body;
+    let function = &kernel.name;
+    Vec::from_iter(kernel.timed_bodies().map(|(label, _, line, body)| {
         // Compilers and disassemblers number their labels afresh.
         let suffix = label.rsplit('_').next().unwrap_or(label);
         let is_numbered = suffix.contains(|c: char| c.is_ascii_digit());
         Candidate {
             name: (!is_numbered).then_some(label),
-            size: profile.slots,
-            item: LoopVersion {
-                function: kernel.name.clone(),
-                label: label.to_owned(),
+            size: body.profile.slots,
+            item: Timed {
+                function,
+                label,
                 line,
-                predicted_slots: prediction.predicted_slots,
-                bound: prediction.bound,
-                resident_waves: prediction.residency.resident_waves,
-                matrix_slots: profile.matrix_slots,
+                body,
             },
         }
-    });
-    candidates.collect()
+    }))
 }
 
 impl Difference {
@@ -163,7 +192,16 @@ impl Difference {
         let pairs = kernels
             .map(EitherOrBoth::left_and_right)
             .flat_map(|(old, new)| pair(loops(old), loops(new)));
-        let changes = pairs.map(EitherOrBoth::left_and_right).map(|(old, new)| {
+        let pairs = pairs.map(EitherOrBoth::left_and_right).collect_vec();
+        let old_trips = Trips::from_iter(pairs.iter().filter_map(|&(before, after)| {
+            Some((
+                before?.line.to_string(),
+                new.trips.of(after?.label, after?.line)?,
+            ))
+        }));
+        let changes = pairs.into_iter().map(|(before, after)| {
+            let old = before.map(|timed| timed.version(&old_trips));
+            let new = after.map(|timed| timed.version(&new.trips));
             let pace = |it: &LoopVersion| it.predicted_slots / f64::from(it.resident_waves);
             let both = old.as_ref().zip(new.as_ref());
             LoopChange {
@@ -262,8 +300,12 @@ impl Difference {
                 .percent
                 .map_or((false, 0.0), |it| (it > 0.0, it.abs()))
         };
-        let largest =
-            changed.max_by(|a, b| weight(a).partial_cmp(&weight(b)).expect("times are finite"));
+        let largest = changed.max_by(|a, b| {
+            weight(a)
+                .0
+                .cmp(&weight(b).0)
+                .then(weight(a).1.total_cmp(&weight(b).1))
+        });
         let verdict = largest.map_or("No loop's predicted time changed.".to_owned(), |change| {
             format!("{change}.")
         });
@@ -274,7 +316,9 @@ impl Difference {
         .verdict(verdict)
         .made_from("before", &self.hardware[0])
         .made_from("after", &self.hardware[1])
-        .table(self.table().titled("The time of one wave's iteration"))
+        .table(self.table().titled(
+            "The time of one wave's iteration, with the trips given for inner loops or else one",
+        ))
         .note(CHANGE)
         .note(self.notes.join("\n"))
         .note(PREDICTED_NOTE)

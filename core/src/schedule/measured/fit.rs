@@ -4,7 +4,7 @@
 //! at waits, and bandwidth at loads that cannot issue. The time is not smooth in either figure, so
 //! the search tries a grid and then looks closer.
 
-use crate::schedule::{MemorySystem, Prediction};
+use crate::schedule::{MemorySystem, Prediction, simulate::PEAK_BYTES_PER_CLOCK};
 use itertools::{Itertools, iproduct};
 
 const LATENCIES: [u32; 9] = [32, 48, 70, 100, 140, 200, 300, 450, 700];
@@ -60,7 +60,9 @@ pub(super) fn memory(
         let near = |figure: u32| {
             [1.0, factor, 1.0 / factor].map(|by| ((f64::from(figure) * by).round() as u32).max(1))
         };
-        best = best_of(iproduct!(near(best.0), near(best.1)).collect());
+        let bandwidths =
+            near(best.1).map(|bandwidth| bandwidth.min(PEAK_BYTES_PER_CLOCK.max(given.1)));
+        best = best_of(iproduct!(near(best.0), bandwidths).collect());
     }
     with(best)
 }

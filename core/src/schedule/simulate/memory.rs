@@ -4,7 +4,7 @@ use crate::schedule::{Arch, isa::Counter};
 use serde::Serialize;
 
 /// The most that a compute unit's L1 cache can deliver.
-pub(super) const PEAK_BYTES_PER_CLOCK: u32 = 64;
+pub(crate) const PEAK_BYTES_PER_CLOCK: u32 = 64;
 /// A load that hits the L1 cache, as reloads of spilled registers did on MI325X.
 const L1_HIT_SLOTS: u32 = 46;
 /// A load from HBM under load. It is assumed, at about twice a load that hits the L2 cache.

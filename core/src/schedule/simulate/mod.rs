@@ -18,6 +18,7 @@ mod steps;
 mod work;
 
 pub use idle::{IdleGap, ResourceSlots};
+pub(super) use memory::PEAK_BYTES_PER_CLOCK;
 pub use memory::{MemoryOptions, MemoryPath, MemorySystem, PathOptions};
 pub use occupancy::{Excess, Limit, Occupancy};
 pub use prediction::{MemoryRange, Prediction, UnitUse};

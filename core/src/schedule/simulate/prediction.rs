@@ -19,7 +19,7 @@ const TIMED_INSTRUCTIONS: usize = 40_000;
 /// The most rounds that are timed. Half as many go before them, to fill the queues.
 const MAX_ROUNDS: usize = 32;
 /// A unit that is busy for this share of the time is the bound, whatever the waves wait at.
-const SATURATED: f64 = 0.8;
+const SATURATED: f64 = 0.75;
 
 /// The share of the time for which each unit is busy, with all resident waves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -51,7 +51,7 @@ pub struct MemoryRange {
 pub struct Prediction {
     /// The time.
     pub predicted_slots: f64,
-    /// What limits it: a unit that is nearly always busy, or else what takes the most time.
+    /// What limits it: a unit that is busy for 75% of the time, or else the first of `idle_causes`.
     pub bound: Resource,
     /// A time that holds whatever memory does: the largest of one wave's issue slots and each
     /// unit's work for all waves, with memory at its peak.
@@ -222,10 +222,9 @@ impl<'a, O: Observer, F: Fn() -> O> Simulation<'a, F> {
 
         let [units @ .., _] = self.floors(memory);
         let busiest = largest(units);
-        let causes = idle.causes.iter().map(|idle| (idle.cause, idle.slots));
-        let bound = match busiest.1 >= SATURATED * predicted_slots {
-            true => busiest.0,
-            false => largest(std::iter::once(units[0]).chain(causes)).0,
+        let bound = match idle.causes.first() {
+            Some(idle) if busiest.1 < SATURATED * predicted_slots => idle.cause,
+            _ => busiest.0,
         };
         let mut peak = memory;
         peak.vmem.bytes_per_clock = memory.vmem.bytes_per_clock.max(PEAK_BYTES_PER_CLOCK);

@@ -26,7 +26,7 @@ pub(crate) const MEANINGS: [(&str, &str); 5] = [
     ),
     (
         "bound",
-        "A unit that is busy 80% of the time or more, or else what takes the most time.",
+        "A unit that is busy for at least 75% of the time, or else the main cause of idle time.",
     ),
 ];
 
