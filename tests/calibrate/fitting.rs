@@ -351,3 +351,12 @@ fn a_name_to_hold_must_be_known_and_clear() {
     let all = fit(&measurements, &["entry", "overhead", "body", "spill"]);
     assert!(all.diff.is_empty() && all.before == all.after);
 }
+
+#[test]
+fn rows_that_ignore_the_arguments_give_no_diff() {
+    let calibration = fit(&measure(nest::MODEL, (40, 1..=12), |[_, _, _]| 500.0), &[]);
+    assert_eq!(
+        (calibration.verdict, &*calibration.diff),
+        (Verdict::Constant, "")
+    );
+}

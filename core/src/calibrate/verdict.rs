@@ -13,6 +13,8 @@ const MAX_MEDIAN_PERCENT: f64 = 15.0;
 const NEGLIGIBLE_PERCENT: f64 = 0.5;
 /// No kernel's costs are all wrong by one factor outside this range, but units differ by such factors.
 const PLAUSIBLE_SCALES: std::ops::Range<f64> = 0.1..50.0;
+/// A diff that keeps less of the range of the old values has set the loops' costs to nothing.
+const MIN_RANGE_KEPT: f64 = 0.01;
 /// Noisy rows test a fit only if at least this many were kept out of it.
 const MIN_TEST_ROWS: usize = 2;
 /// They must also outnumber the fitted costs by this factor, or the fit follows their noise.
@@ -44,6 +46,8 @@ pub enum Verdict {
         /// The median error of the best fit, as a percentage.
         median_percent: f64,
     },
+    /// The rows are the same whatever the arguments, as when a timer sees only its own overhead.
+    Constant,
     /// The rows disagree with a sum of costs that other arguments would tell apart.
     Undetermined,
     /// Costs that the source can hold do no better than the old ones.
@@ -76,6 +80,9 @@ impl fmt::Display for Verdict {
             Self::Unexplained { median_percent } => write!(
                 f,
                 "no diff, as the model does not explain these rows: with the best costs, its median error is still {median_percent:.0}%"
+            ),
+            Self::Constant => f.write_str(
+                "no diff, as the model does not explain these rows: they do not change with its arguments",
             ),
             Self::Undetermined => f.write_str(
                 "no diff, as the rows do not show which cost of a group is wrong: vary more arguments, or hold some costs fixed",
@@ -128,6 +135,9 @@ impl Evidence<'_> {
                 median_percent: median_percent.max(best.median_percent),
             };
         }
+        if self.is_constant() {
+            return Verdict::Constant;
+        }
         let tested = self.solution.tested_rows().iter().copied();
         let passes_test = self.gain(after, tested) > 0.0
             && (new.median_percent <= old.median_percent || new.mean_percent <= old.mean_percent);
@@ -173,6 +183,15 @@ impl Evidence<'_> {
     fn is_significant(&self, predicted: &[f64], costs: usize) -> bool {
         let by_chance = costs as f64 / 2.0;
         self.gain(predicted, 0..predicted.len()) > by_chance + 3.0 * by_chance.sqrt()
+    }
+
+    /// Whether the diff would take away all that the old model's values vary by.
+    fn is_constant(&self) -> bool {
+        let range = |values: &[f64]| {
+            let ends = values.iter().minmax_by(|a, b| a.total_cmp(b)).into_option();
+            ends.map_or(0.0, |(least, most)| most - least)
+        };
+        range(&self.score.after) < MIN_RANGE_KEPT * range(&self.score.before)
     }
 
     /// How many rows it would take, if there are too few.
