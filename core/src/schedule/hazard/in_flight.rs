@@ -54,7 +54,12 @@ impl Pending {
         let Effect::Loads(loaded) = self.effect else {
             return self.effect == Effect::WritesBack && stores_to_memory(operation);
         };
-        if operation.request() == Some(self.request) && self.request.is_ordered() {
+        // A flat load that goes to memory takes the same way as the other vector requests.
+        let way = match (self.request, self.counter) {
+            (Request::Flat, Counter::Vm) => Request::Vector,
+            (request, _) => request,
+        };
+        if operation.request() == Some(way) && way.is_ordered() {
             // Its own result arrives later, so it may overwrite this one or fill its other half.
             let read = match operation.is(Traits::STORE) {
                 true => operation.inputs(),

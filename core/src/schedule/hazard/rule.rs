@@ -84,7 +84,6 @@ macro_rules! rules {
 
 rules! {
     Error MissingWait "missing_wait" COUNTERS, "register used while a load into it is in flight";
-    Error LdsNotLoaded "lds_not_loaded" COUNTERS, "LDS read before any load into it has ended";
     Error MatrixResultAsC "matrix_result_as_c" MATRIX, "MFMA result read as C";
     Error MatrixResultRead "matrix_result_read" MATRIX, "MFMA result read";
     Error MatrixResultOverwritten "matrix_result_overwritten" MATRIX, "MFMA result overwritten";
@@ -106,6 +105,8 @@ rules! {
     Error HardwareRegister "hardware_register" GENERAL, "hardware register just set";
     Error NotUnderstood "not_understood" "this program", "code that could not be checked";
 
+    Warning LdsNotLoaded "lds_not_loaded" "LLVM 22, where the addresses may be the same",
+        "LDS read before any load into it has ended";
     Warning WriteBack "write_back" "LLVM pull 178316", "store before a write-back has ended";
     Warning MatrixChainChanged "matrix_chain_changed" "LLVM pull 218363",
         "MFMA result read as C by another opcode";
