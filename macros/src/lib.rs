@@ -1,17 +1,7 @@
-//! The macros of cyclecast. Depend on `cyclecast`, which re-exports them.
-//!
-//! `#[model]` is a small compiler, with a module for each stage: `parse`, `check`, `lower` and
-//! `emit`. They work on `proc_macro2`, so tests and the fuzzer can run them outside the compiler.
+//! The macros of cyclecast, which only forward their tokens to its compiler. Depend on `cyclecast`,
+//! which re-exports them.
 
-mod check;
-mod derive;
-mod emit;
-mod errors;
-mod expand;
-mod ir;
-mod lower;
-mod parse;
-
+use cyclecast_compiler::expand;
 use proc_macro::TokenStream;
 
 /// Turns an annotated loop nest into an exact estimator.
@@ -46,16 +36,54 @@ use proc_macro::TokenStream;
 /// | `require!(condition, "why")` | Fails unless the condition holds |
 /// | `for i in a..b`, `for x in list` | The sum over the trips, in closed form where there is one |
 /// | `'name:`, `#[label("KyLoop")]` | Names a loop or block in reports, and in a trace |
-/// | `#[split(n)]` | A range's trips are shared among `n`, and the largest share counts |
+/// | `#[split(n)]` | A range's trips are shared among `n`, and the dearest share counts |
 /// | `#[barrel(n)]` | The cost times `n`, for a thread that issues once in `n` cycles |
 /// | `#[parallel]` | The dearest trip of a loop, or statement of a block |
 /// | `other(..);` | Adds another model's cost |
-/// | `let`, `if`, `match`, calls | As in Rust, with every number a `u64` and no operation wrapping |
+/// | `let`, `if`, `match`, `while`, folds, calls | As in Rust, with every integer a `u64` and no operation wrapping |
 ///
-/// The options are `unit = cycles`, `flops`, `bytes` or `tiles`, and `crate = path` for a renamed dependency.
+/// A model returns `u64`, or `f64` if its costs are fractions. The options are `unit = bytes` or
+/// `unit = "pJ"`, for any unit but cycles, and `crate = path` for a renamed dependency.
 #[proc_macro_attribute]
 pub fn model(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::model(options.into(), item.into()).into()
+}
+
+/// Lets models call a function, or the methods of an `impl` block, and see into them.
+///
+/// A helper is written in the model language, without costs. It returns a number, a `bool`, an enum,
+/// a tuple or a struct, and may `require!`. Plain Rust can call it too, and it then panics where a
+/// model would fail.
+///
+/// ```
+/// use cyclecast::{Param, helper, model};
+///
+/// #[derive(Clone, Copy, Param)]
+/// enum Element { F16, F32 }
+///
+/// #[helper]
+/// impl Element {
+///     const fn bytes(self) -> u32 {
+///         match self { Self::F16 => 2, Self::F32 => 4 }
+///     }
+/// }
+///
+/// #[helper]
+/// const fn lines(bytes: u64) -> (u64, bool) {
+///     (bytes / 64, bytes % 64 > 0)
+/// }
+///
+/// #[model]
+/// const fn copy(count: u32, element: Element) -> u64 {
+///     let (whole, is_ragged) = lines(count * element.bytes());
+///     cost!(whole + if is_ragged { 3 } else { 0 });
+/// }
+///
+/// assert_eq!((copy(100, Element::F16), Element::F32.bytes()), (6, 4));
+/// ```
+#[proc_macro_attribute]
+pub fn helper(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand::helper(options.into(), item.into()).into()
 }
 
 /// Lets models call a plain Rust function. It must give equal results for equal arguments.
@@ -66,17 +94,17 @@ pub fn model(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 /// use cyclecast::{model, opaque};
 ///
-/// #[opaque(increasing(elements), bounds = 1..)]
-/// fn stored(elements: u32, density: f64) -> u64 {
-///     (f64::from(elements) * density).ceil().max(1.0) as u64
+/// #[opaque(increasing(number), bounds = 1..=10)]
+/// fn digits(number: u32) -> u64 {
+///     number.to_string().len() as u64
 /// }
 ///
 /// #[model(unit = bytes)]
-/// fn bucket(elements: u32, density: f64) -> u64 {
-///     cost!(2 * stored(elements, density));
+/// fn printed(rows: u32, greatest: u32) -> u64 {
+///     cost!(rows * digits(greatest));
 /// }
 ///
-/// assert_eq!(bucket(1000, 0.1), 200);
+/// assert_eq!(printed(50, 1000), 200);
 /// ```
 #[proc_macro_attribute]
 pub fn opaque(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -85,8 +113,9 @@ pub fn opaque(options: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Lets models take a struct, or an enum that is `Copy` and has no fields.
 ///
-/// `#[param(crate = path)]` serves a renamed dependency.
+/// `#[param(presets(SMALL, LARGE))]` lists associated constants of a struct, which can then be given
+/// by name, as in `chip=small`. `#[param(crate = path)]` serves a renamed dependency.
 #[proc_macro_derive(Param, attributes(param))]
 pub fn param(item: TokenStream) -> TokenStream {
-    derive::param(item.into()).into()
+    expand::param(item.into()).into()
 }

@@ -4,7 +4,7 @@
 //! optimiser, and it has no `floor` without `std`. So these are written out here, and give the same
 //! bits in a constant, in the interpreter and in an exported header.
 
-use super::Spelling;
+use super::{Binary, Spelling};
 
 /// From here on, every float is whole.
 const WHOLE: f64 = (1_u64 << 52) as f64;
@@ -43,6 +43,7 @@ macro_rules! float_operators {
     }) => {
         $(#[$docs])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[cfg_attr(feature = "std", derive(serde::Serialize, serde::Deserialize))]
         pub enum $enum {
             $($(#[$doc])* $variant,)*
             $($(#[$system_doc])* $system,)*
@@ -139,6 +140,16 @@ float_operators! {
     } system {
         /// `a.powf(b)`
         Powf powf;
+    }
+}
+
+impl FloatBinary {
+    /// The operator on floats that is spelt as one on integers is.
+    pub fn of(operator: Binary) -> Option<Self> {
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|own| own.spelling() == operator.spelling())
     }
 }
 

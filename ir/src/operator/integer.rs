@@ -1,5 +1,9 @@
 //! Arithmetic on integers, which is exact or gives `None`.
 
+use crate::ErrorKind;
+
+const OVERFLOWS: (ErrorKind, &str) = (ErrorKind::Overflow, "overflows 64 bits");
+
 operators! {
     /// An operator on two integers. It gives `None` if no `u64` is the exact result.
     ///
@@ -74,6 +78,18 @@ pub enum Identity {
 }
 
 impl Binary {
+    /// How it can fail, and the words for that.
+    pub const fn failure(self) -> Option<(ErrorKind, &'static str)> {
+        use Binary::*;
+        match self {
+            Add | Mul | Pow | Shl | Lcm => Some(OVERFLOWS),
+            Sub => Some((ErrorKind::Negative, "is negative")),
+            Div | Rem | DivCeil => Some((ErrorKind::DivisionByZero, "divides by zero")),
+            Min | Max | SaturatingAdd | SaturatingSub | SaturatingMul | Shr | And | Or | Xor
+            | Gcd => None,
+        }
+    }
+
     /// What it comes to, given the operands that are known, if it is then sure not to fail.
     #[inline]
     pub fn identity(self, left: Option<u64>, right: Option<u64>) -> Option<Identity> {
@@ -143,6 +159,17 @@ operators! {
         TrailingZeros trailing_zeros Method("trailing_zeros") => Some(a.trailing_zeros() as u64);
         /// `a.next_power_of_two()`
         NextPowerOfTwo next_power_of_two Method("next_power_of_two") => a.checked_next_power_of_two();
+    }
+}
+
+impl Unary {
+    /// How it can fail, and the words for that.
+    pub const fn failure(self) -> Option<(ErrorKind, &'static str)> {
+        match self {
+            Self::Log2 => Some((ErrorKind::Negative, "is the logarithm of 0")),
+            Self::NextPowerOfTwo => Some(OVERFLOWS),
+            Self::Sqrt | Self::CountOnes | Self::TrailingZeros => None,
+        }
     }
 }
 

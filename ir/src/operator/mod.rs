@@ -9,6 +9,7 @@ macro_rules! operators {
     }) => {
         $(#[$docs])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[cfg_attr(feature = "std", derive(serde::Serialize, serde::Deserialize))]
         pub enum $enum {
             $($(#[$doc])* $variant,)*
         }

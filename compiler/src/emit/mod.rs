@@ -1,0 +1,12 @@
+//! Writes the Rust that a model, a helper, an opaque function or a `Param` type expands to.
+
+mod body;
+mod callable;
+mod derive;
+mod items;
+mod links;
+mod names;
+mod trips;
+
+pub use derive::param;
+pub use items::{function, opaque, stub};

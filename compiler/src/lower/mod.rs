@@ -1,0 +1,61 @@
+//! Replaces each loop by its closed form, where it has one.
+
+mod close;
+mod decide;
+mod edge;
+mod facts;
+mod fold;
+mod hoist;
+mod loops;
+mod polynomial;
+mod prices;
+mod split;
+mod trend;
+
+pub use fold::neutral;
+
+use crate::function::Function;
+use close::Maxima;
+use cyclecast_ir::{Form, LevelKind, Node, Op};
+use fold::Fold;
+use loops::Lowerer;
+
+/// Gives a function its `cost`, `estimator` and `undecided`, none of which has a `For` left.
+pub fn function(function: &mut Function) {
+    let mut parsed = std::mem::replace(&mut function.definition.cost, 0.into());
+    prices::mark(&mut parsed, function);
+    let parsed = parsed.simplified();
+    let contested = parsed
+        .any(&|op| matches!(op, Op::Max(_)))
+        .then(|| parsed.clone());
+
+    let (cost, running) = Lowerer::lower(parsed, function, Maxima::Settled);
+    let undecided = contested.and_then(|parsed| undecided(parsed, function, running.len()));
+    let definition = &mut function.definition;
+    for (id, level) in definition.levels.iter_mut().enumerate() {
+        if let LevelKind::Loop(form @ (Form::Open | Form::List)) = &mut level.kind {
+            *form = match running.iter().find(|(own, _)| own.index() == id) {
+                None => Form::Closed,
+                Some((_, Form::Open)) => *form,
+                Some(&(_, other)) => other,
+            };
+        }
+    }
+    definition.estimator = hoist::all(cost.clone().unmarked(), &mut definition.variables);
+    (definition.cost, definition.undecided) = (cost, undecided);
+}
+
+/// The cost with no winner of a `#[parallel]` settled, if that leaves more loops running.
+fn undecided(parsed: Node, function: &mut Function, running_if_settled: usize) -> Option<Node> {
+    let sizes = (
+        function.definition.faults.len(),
+        function.definition.variables.len(),
+    );
+    let (cost, running) = Lowerer::lower(parsed, function, Maxima::Open);
+    if running.len() > running_if_settled {
+        return Some(cost);
+    }
+    function.definition.faults.truncate(sizes.0);
+    function.definition.variables.truncate(sizes.1);
+    None
+}
