@@ -69,8 +69,7 @@ pub fn compare(
 ) -> Result<Comparison, CostsError> {
     let (tile_count, split_count) = estimates.splits();
     let measured = Measured::of(profile, options, split_count)?;
-    // A breakdown with no loop over splits stands for the whole run, however that was split.
-    if split_count > 1 || matches!(estimates, Estimates::Poplibs(_)) {
+    if estimates.states_splits() {
         check_splits(profile, options, split_count)?;
     }
     let tile_count = tile_count.unwrap_or(measured.tiles);

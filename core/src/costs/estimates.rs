@@ -1,9 +1,12 @@
 //! The planned side: PopLibs' estimates file, or the breakdown of one of our planners.
 
 use super::{CostsError, Options, Phase, Rules, Splits, Tiles, error::add};
-use crate::report::Tree;
+use crate::report::{Kind, Tree};
 use serde::Deserialize;
 use std::{collections::BTreeMap, num::NonZeroU64};
+
+/// The name of the loop over serial splits, at the top of a planner's breakdown.
+const SPLIT_LOOP: &str = "serial_split";
 
 /// What a planner expected.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +16,7 @@ pub enum Estimates {
     Poplibs(PoplibsEstimates),
     /// The cost of a plan on its slowest tile, with levels named after phases.
     Breakdown {
-        /// The tree of cycles.
+        /// The tree of cycles. A loop named `serial_split` at its top runs once for each split.
         cycles: Tree,
         /// The tree of bytes.
         memory: Option<Tree>,
@@ -70,7 +73,16 @@ impl Estimates {
     pub(super) fn splits(&self) -> (Option<u64>, u64) {
         match self {
             Self::Poplibs(plan) => (Some(plan.parallel_split.get()), plan.serial_split.get()),
-            Self::Breakdown { .. } => (None, 1),
+            Self::Breakdown { cycles, .. } => (None, serial_splits(cycles).unwrap_or(1)),
+        }
+    }
+
+    /// Whether the plan says how many serial splits there are. If not, it stands for the whole
+    /// run, however that was split.
+    pub(super) fn states_splits(&self) -> bool {
+        match self {
+            Self::Poplibs(_) => true,
+            Self::Breakdown { cycles, .. } => serial_splits(cycles).is_some(),
         }
     }
 
@@ -93,12 +105,17 @@ impl Estimates {
                 ]
             }
         };
-        if options.splits == Splits::All {
-            let repeated = cycles
-                .phases
-                .iter_mut()
-                .filter(|(phase, _)| !phase.covers_all_splits());
-            multiply(repeated.map(|(_, cycles)| cycles), self.splits().1)?;
+        let splits = self.splits().1;
+        let repeated = cycles
+            .phases
+            .iter_mut()
+            .filter(|(phase, _)| !phase.covers_all_splits())
+            .map(|(_, cycles)| cycles);
+        // PopLibs' file has the cycles of one split, and a breakdown those of all.
+        match (self, options.splits == Splits::All) {
+            (Self::Poplibs(_), true) => multiply(repeated, splits)?,
+            (Self::Breakdown { .. }, false) => repeated.for_each(|cycles| *cycles /= splits),
+            _ => {}
         }
         if options.tiles == Tiles::All {
             for planned in [&mut cycles, &mut bytes] {
@@ -107,6 +124,12 @@ impl Estimates {
         }
         Ok([cycles, bytes])
     }
+}
+
+fn serial_splits(cycles: &Tree) -> Option<u64> {
+    let is_split_loop = |level: &&Tree| level.kind == Kind::Loop && level.name == SPLIT_LOOP;
+    let splits = cycles.children.iter().find(is_split_loop)?.iterations?;
+    u64::try_from(splits).ok().filter(|&splits| splits > 0)
 }
 
 fn multiply<'a>(costs: impl Iterator<Item = &'a mut u64>, factor: u64) -> Result<(), CostsError> {
