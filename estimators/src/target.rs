@@ -1,6 +1,6 @@
 //! The chips that the estimators describe, and the types that they compute in.
 
-use crate::Param;
+use crate::{Param, helper};
 
 /// An IPU, or a part of one.
 ///
@@ -159,12 +159,15 @@ pub enum DataType {
     Int,
 }
 
+#[helper]
 impl DataType {
-    /// The size of an element. Inside a model, write `DataType::BYTES[ty as usize]`.
+    /// The size of an element.
     pub const fn bytes(self) -> u32 {
-        Self::BYTES[self as usize]
+        DataType::BYTES[self as usize]
     }
+}
 
+impl DataType {
     /// The size of an element of each type.
     pub const BYTES: [u32; 4] = [2, 4, 1, 4];
 }

@@ -13,12 +13,14 @@
 //! ```
 
 mod activation;
+mod convolution;
 mod ctc;
 mod movement;
 mod pooling;
 mod sparse;
 
 pub use activation::*;
+pub use convolution::*;
 pub use ctc::*;
 pub use movement::*;
 pub use pooling::*;
@@ -57,6 +59,25 @@ pub const ALL: &[&Model] = &[
     reduce::MODEL,
     transpose::MODEL,
     block_transpose::MODEL,
+    amp_1x1::MODEL,
+    amp_1x1_workers::MODEL,
+    amp_nx1::MODEL,
+    amp_nx1_kernel::MODEL,
+    zero_outputs::MODEL,
+    slic::MODEL,
+    slic_weights::MODEL,
+    slic_workers::MODEL,
+    horizontal_mac::MODEL,
+    horizontal_mac_workers::MODEL,
+    vertical_mac::MODEL,
+    vertical_mac_workers::MODEL,
+    vertical_mac_zero::MODEL,
+    vertical_mac_sum::MODEL,
+    outer_product::MODEL,
+    reduce_contiguous::MODEL,
+    reduce_in_stages::MODEL,
+    dynamic_slice::MODEL,
+    add_in_place::MODEL,
 ];
 
 /// 1 for float and 0 for half, which are the only types that these vertices are written for.
