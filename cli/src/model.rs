@@ -54,9 +54,9 @@ impl Chip {
 
     /// Gives the target to the parameters that have none yet.
     pub fn complete(&self, arguments: &mut Arguments) -> Result<()> {
-        arguments.default_target(&self.target()?);
+        arguments.set_default(&self.target()?);
         if self.poplibs {
-            arguments.estimates(Estimates::Poplibs);
+            arguments.set_every(&Estimates::Poplibs);
         }
         Ok(())
     }

@@ -1,48 +1,66 @@
-//! Cycle estimators, written once as the loop nests that they describe.
+//! Cost models for accelerator kernels, written once as the loop nests that they describe.
+//!
+//! ```
+//! #[cyclecast::model]
+//! const fn copy(words: u32) -> u64 {
+//!     cost!(4, "entry");
+//!     for _ in 0..words {
+//!         cost!(2, "load and store");
+//!     }
+//! }
+//!
+//! const { assert!(copy(100) == 204) };
+//! ```
+//!
+//! Each module is a job, and has a cargo feature of its name. All are on by default. With none, the
+//! crate is the language and the estimators alone, and needs neither `std` nor a heap.
 
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "interpret"), no_std)]
 
 // Lets the path that generated code uses work in this crate too.
 extern crate self as cyclecast;
 
-#[cfg(feature = "std")]
-pub use cyclecast_estimators::Value;
+pub use cyclecast_estimators::{ConvUnits, DataType, Estimates, Target, estimators};
 #[doc(hidden)]
-pub use cyclecast_estimators::runtime;
-pub use cyclecast_estimators::{
-    Amount, ConvUnits, DataType, Error, ErrorKind, Estimates, Model, Param, Target, description,
-    estimators, model, opaque,
-};
+pub use cyclecast_ir::runtime;
+pub use cyclecast_ir::{Amount, Error, ErrorKind, Model, Param};
+#[cfg(feature = "interpret")]
+pub use cyclecast_ir::{Argument, Failure, Value};
+pub use cyclecast_macros::{Param, helper, model, opaque};
 
-#[cfg(feature = "std")]
+/// A model as data: its levels, its types and its expressions.
+pub use cyclecast_ir as description;
+
+#[cfg(feature = "calibrate")]
 pub mod calibrate;
-#[cfg(feature = "std")]
+#[cfg(feature = "compare")]
 pub mod compare;
-#[cfg(feature = "std")]
+#[cfg(feature = "costs")]
 pub mod costs;
-#[cfg(feature = "std")]
+#[cfg(feature = "draft")]
 pub mod draft;
-#[cfg(feature = "std")]
+#[cfg(feature = "explain")]
 pub mod explain;
-#[cfg(feature = "std")]
-mod flow;
-#[cfg(feature = "std")]
+#[cfg(feature = "interpret")]
 pub mod interpret;
-#[cfg(feature = "std")]
+#[cfg(feature = "mapping")]
 pub mod mapping;
-#[cfg(feature = "std")]
+#[cfg(feature = "plan")]
 pub mod plan;
-#[cfg(feature = "std")]
+#[cfg(feature = "interpret")]
 pub mod report;
-#[cfg(feature = "std")]
+#[cfg(feature = "schedule")]
 pub mod schedule;
-#[cfg(feature = "std")]
-mod sheet;
-#[cfg(feature = "std")]
-mod suggest;
-#[cfg(feature = "std")]
-mod symbolic;
-#[cfg(feature = "std")]
+#[cfg(feature = "trace")]
 pub mod trace;
-#[cfg(feature = "std")]
+
+#[cfg(any(feature = "schedule", feature = "trace"))]
+mod flow;
+#[cfg(any(feature = "calibrate", feature = "schedule"))]
+mod sheet;
+#[cfg(feature = "interpret")]
+mod suggest;
+#[cfg(any(feature = "explain", feature = "plan"))]
+mod symbolic;
+#[cfg(any(feature = "costs", feature = "mapping", feature = "schedule", feature = "trace"))]
 mod version;

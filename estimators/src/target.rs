@@ -21,6 +21,7 @@ use crate::{Param, helper};
     derive(serde::Serialize, serde::Deserialize),
     serde(deny_unknown_fields)
 )]
+#[param(presets(MK1, MK2, BOW, C600))]
 pub struct Target {
     /// How many tiles it has.
     pub tiles: u32,

@@ -9,7 +9,7 @@ const MAX_FILES: usize = 12;
 /// Adds the arguments that have values, and the target if the model takes one.
 pub fn with_arguments(report: Report, arguments: &Arguments, chip: &Chip) -> Report {
     let (of_target, own): (Vec<_>, Vec<_>) =
-        arguments.inputs().iter().partition(|input| input.in_target);
+        arguments.inputs().iter().partition(|input| input.in_preset);
     let given = own
         .iter()
         .filter_map(|input| Some(format!("{}={}", input.name, input.value.as_ref()?)));

@@ -48,7 +48,7 @@ pub(super) fn align(
     loop {
         let guessed = loops
             .iter()
-            .filter(|&&part| directory.find(parts[part].level).is_none());
+            .filter(|&&part| directory.find(parts[part].level()).is_none());
         let omissions =
             guessed.filter_map(|&part| Some([Omission::Part(part), Omission::Level(best[part]?)]));
         let trials = omissions.flatten().map(|omission| {

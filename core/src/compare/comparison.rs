@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Model,
-    description::{Level, Unit},
+    description::Level,
     interpret::{Arguments, Breakdown},
     report::{Chart, Kind, Place, Table, Tree},
     trace::{Profile, Splits, nest::Nest},
@@ -23,7 +23,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     /// The model's name.
-    pub model: &'static str,
+    pub model: String,
     /// The tile that was measured, unless all were.
     pub tile: Option<u32>,
     /// The split that was measured, unless all were.
@@ -62,7 +62,7 @@ pub struct Row {
     /// The address of its head, as the trace prints it.
     pub head: Option<String>,
     /// The model's file.
-    pub file: &'static str,
+    pub file: String,
     /// Its line. If the model lacks it, that of the level where it belongs.
     pub line: u32,
     /// What the model says, if it has the level.
@@ -105,10 +105,11 @@ impl Comparison {
     ///
     /// An open number that is named after a loop, as a draft's are, takes that loop's measured trips.
     pub fn new(arguments: &Arguments, profile: &Profile) -> Result<Self, Error> {
-        let &Model {
-            name: model, unit, ..
-        } = arguments.model();
-        if unit != Unit::Cycles {
+        let (model, unit) = (
+            arguments.model().name.clone(),
+            arguments.model().unit.clone(),
+        );
+        if unit != "cycles" {
             return Err(Error::Unit { model, unit });
         }
         if let Some(unfinished) = profile.unfinished {
@@ -169,8 +170,7 @@ impl Comparison {
 /// A row for each node, in their order.
 fn rows(nodes: &[Node], breakdown: &Breakdown, nest: &Nest, directory: &Directory) -> Vec<Row> {
     // A breakdown leaves out what the arguments never reach, yet the model does have those loops.
-    let models = breakdown.parts.iter().map(|part| part.model);
-    let models = models.unique_by(|&model| std::ptr::from_ref(model));
+    let models = breakdown.parts.iter().map(|part| &part.model).unique();
     let written: FxHashMap<usize, (&Model, &Level)> = models
         .flat_map(|model| model.levels.iter().map(move |level| (model, level)))
         .filter_map(|(model, level)| Some((directory.find(level)?, (model, level))))
@@ -178,15 +178,15 @@ fn rows(nodes: &[Node], breakdown: &Breakdown, nest: &Nest, directory: &Director
     let mut rows = Vec::<Row>::new();
     for node in nodes {
         let part = node.part.map(|part| &breakdown.parts[part]);
-        let source = part.map(|part| (part.model, part.level));
+        let source = part.map(|part| (&part.model, part.level()));
         let source = source.or_else(|| written.get(&node.level?).copied());
         let level = node.level.map(|level| &nest.levels[level]);
         let label = level.map(|level| level.short_name.clone());
         let (file, line) = match source {
-            Some((model, level)) => (model.file, level.line),
-            None => node
-                .parent
-                .map_or(("", 0), |outer| (rows[outer].file, rows[outer].line)),
+            Some((model, level)) => (model.file.clone(), level.line),
+            None => node.parent.map_or((String::new(), 0), |outer| {
+                (rows[outer].file.clone(), rows[outer].line)
+            }),
         };
         let impact = node.impact.round() as i128;
         rows.push(Row {

@@ -41,11 +41,11 @@ impl Directory {
             LevelKind::Block | LevelKind::Call(_) => false,
             LevelKind::Model | LevelKind::Site(_) => return None,
         };
-        match level.label {
+        match &level.label {
             Some(label) => [is_loop, !is_loop]
                 .into_iter()
                 .find_map(|is_loop| self.by_label.get(&(is_loop, label.to_owned())).copied()),
-            None => *self.by_name.get(&(is_loop, stem(level.name)))?,
+            None => *self.by_name.get(&(is_loop, stem(&level.name)))?,
         }
     }
 }
@@ -73,7 +73,7 @@ pub(super) fn matches(
     let parts = &breakdown.parts[..];
     let mut found = parts
         .iter()
-        .map(|part| directory.find(part.level))
+        .map(|part| directory.find(part.level()))
         .collect_vec();
     found[0] = Some(0);
     let mut taken = vec![false; nest.levels.len()];
@@ -104,7 +104,7 @@ pub(super) fn matches(
         ),
         part_loops: part_loops.collect(),
         level_loops: level_loops.collect(),
-        has_barrel: parts.iter().any(|part| part.level.barrel),
+        has_barrel: parts.iter().any(|part| part.level().barrel),
     };
     for part in 0..parts.len() {
         if matcher.is_open_loop(part) {
@@ -112,7 +112,7 @@ pub(super) fn matches(
         }
     }
     for (id, part) in parts.iter().enumerate() {
-        if part.level.barrel && !is_loop(part) && matcher.is_open(id) {
+        if part.level().barrel && !is_loop(part) && matcher.is_open(id) {
             matcher.tie(id, matcher.function_by_position(id));
         }
     }
@@ -121,7 +121,7 @@ pub(super) fn matches(
 
 /// Whether a part is a loop that a trace could show. A `#[parallel]` one over workers is none.
 pub(super) fn is_loop(part: &Part) -> bool {
-    matches!(part.level.kind, LevelKind::Loop(_)) && !part.level.parallel
+    matches!(part.level().kind, LevelKind::Loop(_)) && !part.level().parallel
 }
 
 /// The most loops on a way down from each level, given the parents of all and which are loops.
@@ -159,7 +159,7 @@ impl Matcher<'_> {
 
     /// A label that the trace lacks is no reason to guess.
     fn is_open(&self, part: usize) -> bool {
-        self.found[part].is_none() && self.parts[part].level.label.is_none()
+        self.found[part].is_none() && self.parts[part].level().label.is_none()
     }
 
     fn is_open_loop(&self, part: usize) -> bool {
@@ -245,7 +245,7 @@ impl Matcher<'_> {
     fn is_on_workers(&self, part: usize) -> bool {
         self.around(part)
             .chain([part])
-            .any(|level| self.parts[level].level.barrel)
+            .any(|level| self.parts[level].level().barrel)
     }
 
     fn function_by_position(&self, part: usize) -> Option<usize> {

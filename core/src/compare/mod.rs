@@ -39,7 +39,7 @@ mod trips;
 pub use comparison::{Cause, Comparison, Figures, Row};
 pub use measurement::{MeasuredLevel, Measurement};
 
-use crate::{description::Unit, interpret::InterpretError, trace::Unfinished};
+use crate::{interpret::InterpretError, trace::Unfinished};
 
 /// Why a model cannot be set beside a trace.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,8 +55,8 @@ pub enum Error {
     #[error("`{model}` counts {unit}, and a trace measures cycles")]
     Unit {
         /// Its name.
-        model: &'static str,
+        model: String,
         /// What it counts.
-        unit: Unit,
+        unit: String,
     },
 }

@@ -17,7 +17,7 @@ pub(super) fn measured_trips(
 ) -> BTreeMap<String, u64> {
     let loops = arguments.model().levels.iter();
     let loops = loops.filter(|level| matches!(level.kind, LevelKind::Loop(_)));
-    let by_name = loops.into_group_map_by(|level| level.name);
+    let by_name = loops.into_group_map_by(|level| &*level.name);
     let open = arguments
         .inputs()
         .iter()
@@ -36,7 +36,7 @@ pub(super) fn measured_trips(
             let mut loops = trial
                 .parts
                 .iter()
-                .filter(|part| is_loop(part) && part.level.name == name);
+                .filter(|part| is_loop(part) && part.level().name == *name);
             loops.all(|part| part.entries.checked_mul(trips.into()) == Some(part.iterations))
         }),
         Err(InterpretError::Missing { .. }) => {}
@@ -54,5 +54,5 @@ pub(super) fn with_trips(
     for (name, &trips) in trips {
         arguments.set(name, trips)?;
     }
-    arguments.breakdown()
+    arguments.amounts().map(Breakdown::rounded)
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     Model,
+    description::Type,
     interpret::Arguments,
     report::Report,
     suggest::{advice, plain},
@@ -21,7 +22,7 @@ use serde::Serialize;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Catalogue {
-    models: Vec<&'static Model>,
+    models: Vec<Model>,
 }
 
 /// No model has a name.
@@ -35,14 +36,14 @@ pub struct UnknownModel {
 /// A model as a list shows it.
 #[derive(Debug, Serialize)]
 pub struct Entry {
-    name: &'static str,
+    name: String,
     unit: String,
-    docs: &'static str,
-    file: &'static str,
+    docs: String,
+    file: String,
     line: u32,
     parameters: Vec<Parameter>,
     #[serde(skip)]
-    model: &'static Model,
+    model: Model,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,34 +55,33 @@ struct Parameter {
 
 impl Catalogue {
     /// These models. Of two with one name, the first is found.
-    pub fn new(models: impl IntoIterator<Item = &'static Model>) -> Self {
+    pub fn new<'m>(models: impl IntoIterator<Item = &'m Model>) -> Self {
         Self {
-            models: models.into_iter().collect(),
+            models: models.into_iter().cloned().collect(),
         }
     }
 
     /// The model of this name, whatever its letter case.
-    pub fn find(&self, name: &str) -> Result<&'static Model, UnknownModel> {
-        let models = || self.models.iter().copied();
+    pub fn find(&self, name: &str) -> Result<&Model, UnknownModel> {
+        let models = || self.models.iter();
         let found = models().find(|model| model.name == name);
         found
-            .or_else(|| models().find(|model| plain(model.name) == plain(name)))
+            .or_else(|| models().find(|model| plain(&model.name) == plain(name)))
             .ok_or_else(|| UnknownModel {
                 name: name.to_owned(),
-                advice: advice(name, models().map(|model| model.name)),
+                advice: advice(name, models().map(|model| &model.name)),
             })
     }
 
     /// The models that have a word in their name or docs.
     pub fn search(&self, word: &str) -> Vec<Entry> {
         let has_word = |model: &&Model| {
-            [model.name, model.docs]
+            [&model.name, &model.docs]
                 .iter()
                 .any(|text| plain(text).contains(&plain(word)))
         };
         self.models
             .iter()
-            .copied()
             .filter(has_word)
             .map(Entry::new)
             .collect()
@@ -89,14 +89,14 @@ impl Catalogue {
 }
 
 impl Entry {
-    fn new(model: &'static Model) -> Self {
+    fn new(model: &Model) -> Self {
         let arguments = Arguments::new(model);
         let inputs = arguments.inputs().iter();
         Self {
-            name: model.name,
+            name: model.name.clone(),
             unit: model.unit.to_string(),
-            docs: model.docs,
-            file: model.file,
+            docs: model.docs.clone(),
+            file: model.file.clone(),
             line: model.levels[0].line,
             parameters: inputs
                 .map(|input| Parameter {
@@ -104,11 +104,11 @@ impl Entry {
                     ty: input.ty.to_string(),
                 })
                 .collect(),
-            model,
+            model: model.clone(),
         }
     }
 
-    /// Each model's summary and inputs. A target's fields are left out.
+    /// Each model's summary and inputs. A struct with presets is shown by those.
     pub fn report(entries: &[Self]) -> Report {
         let title = format!(
             "{} model{}",
@@ -116,14 +116,25 @@ impl Entry {
             if entries.len() == 1 { "" } else { "s" }
         );
         entries.iter().fold(Report::new(title), |report, entry| {
-            let arguments = Arguments::new(entry.model);
-            let inputs = arguments
-                .inputs()
-                .iter()
-                .map(|input| match input.name.split_once('.') {
-                    Some((target, _)) if input.in_target => format!("{target}: Target"),
+            let arguments = Arguments::new(&entry.model);
+            let inputs = arguments.inputs().iter().map(|input| {
+                let name = input.name.split('.').next().unwrap_or_default();
+                match entry
+                    .model
+                    .parameters
+                    .iter()
+                    .find(|it| it.name == name)
+                    .map(|it| &it.ty)
+                {
+                    Some(ty @ Type::Record { presets, .. }) if !presets.is_empty() => {
+                        format!(
+                            "{name}: {ty} ({})",
+                            presets.all().iter().map(|(name, _)| name).format("|")
+                        )
+                    }
                     _ => input.to_string(),
-                });
+                }
+            });
             let summary = entry
                 .model
                 .summary()

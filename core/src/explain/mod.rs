@@ -38,11 +38,11 @@ fn json(value: &Value) -> serde_json::Value {
         Value::Bool(flag) => (*flag).into(),
         Value::Float(float) => (*float).into(),
         Value::Text(text) => (**text).into(),
-        Value::Variant(variant) => variant.name.into(),
+        Value::Variant(variant) => (*variant.name).into(),
         Value::List(items) => items.iter().map(json).collect(),
         Value::Record(fields, parts) => fields
             .iter()
-            .map(|field| field.name)
+            .map(|field| &*field.name)
             .zip(parts.iter().map(json))
             .collect(),
     }

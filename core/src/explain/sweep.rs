@@ -2,7 +2,7 @@
 
 use super::json;
 use crate::{
-    Error, Param, Target, Value,
+    Amount, Argument, Failure, Value,
     description::Type,
     interpret::{Arguments, InterpretError, text},
     report::{Cell, Mark, Plot, Series, Table},
@@ -22,7 +22,7 @@ const MAX_SERIES: usize = 14;
 ///
 /// let mut sweep = Sweep::new(Arguments::new(ctc_alpha::MODEL));
 /// sweep.parse("steps", "1")?.parse("symbols", "10..=30:10")?.parse("final_blank", "false")?;
-/// assert_eq!(sweep.run()?.costs, [Ok(440), Ok(880), Ok(1320)]);
+/// assert_eq!(sweep.run()?.costs, [440, 880, 1320].map(|cost| Ok(cost.into())));
 /// # Ok::<(), cyclecast::explain::SweepError>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ struct Axis {
     /// The first input that it sets.
     input: usize,
     values: Vec<Value>,
+    presets: Vec<(String, Value)>,
 }
 
 /// A sweep cannot be made.
@@ -76,9 +77,9 @@ impl Sweep {
     pub fn vary(
         &mut self,
         name: &str,
-        values: impl IntoIterator<Item: Param>,
+        values: impl IntoIterator<Item: Argument>,
     ) -> Result<&mut Self, SweepError> {
-        self.vary_values(name, values.into_iter().map(|value| value.to_value()))
+        self.vary_values(name, values.into_iter().map(Argument::into_value))
     }
 
     /// Varies an input over `1..=64`, `0..4096:64`, `half,float` or, for all variants, `all`.
@@ -143,7 +144,16 @@ impl Sweep {
         if values.len() > room {
             return Err(SweepError::TooLarge);
         }
+        let presets = if let Type::Record { presets, .. } = ty {
+            presets.all()
+        } else {
+            Vec::new()
+        };
         self.axes.push(Axis {
+            presets: presets
+                .into_iter()
+                .map(|(name, value)| (name.to_lowercase(), value))
+                .collect(),
             name: name.to_owned(),
             input: inputs.start,
             values,
@@ -154,25 +164,12 @@ impl Sweep {
     /// Evaluates every combination.
     pub fn run(&self) -> Result<Swept, SweepError> {
         let mut arguments = self.arguments.clone();
-        // A whole target is one value, and must not undo the choice of estimates.
-        let fixed = self
-            .arguments
-            .inputs()
-            .iter()
-            .enumerate()
-            .filter(|(position, input)| {
-                input.ty == crate::Estimates::TYPE
-                    && self.axes.iter().all(|axis| axis.input != *position)
-            });
-        let fixed = fixed
-            .filter_map(|(position, input)| Some((position, input.value.as_ref()?)))
-            .collect_vec();
         let costs = points(&self.axes).map(|point| {
             let varied = self.axes.iter().map(|axis| axis.input).zip(point);
-            for (input, value) in varied.chain(fixed.iter().copied()) {
+            for (input, value) in varied {
                 arguments.store(input, value);
             }
-            match arguments.evaluate() {
+            match arguments.amount() {
                 Err(InterpretError::Domain(error)) => Ok(Err(error)),
                 other => other.map(Ok),
             }
@@ -191,7 +188,7 @@ fn points(axes: &[Axis]) -> impl Iterator<Item = Vec<&Value>> {
 }
 
 /// The values that one item of a list stands for.
-fn expanded(ty: &'static Type, item: &str) -> Result<Box<dyn Iterator<Item = Value>>, String> {
+fn expanded(ty: &Type, item: &str) -> Result<Box<dyn Iterator<Item = Value>>, String> {
     let one = text::parse(ty, item).map(|value| Box::new(std::iter::once(value)) as _);
     match (ty, item.split_once("..")) {
         (Type::Number { .. }, Some((start, rest))) => {
@@ -200,10 +197,17 @@ fn expanded(ty: &'static Type, item: &str) -> Result<Box<dyn Iterator<Item = Val
             Ok(Box::new(numbers.step_by(step).map(Value::Number)))
         }
         _ if one.is_ok() || item != "all" => one,
-        (Type::Enum { variants, .. }, _) => Ok(Box::new(variants.iter().map(Value::Variant))),
+        (Type::Enum { variants, .. }, _) => {
+            Ok(Box::new(variants.to_vec().into_iter().map(Value::Variant)))
+        }
         (Type::Bool, _) => Ok(Box::new([false, true].map(Value::Bool).into_iter())),
-        _ if ty == Target::TYPE => Ok(Box::new(
-            Target::ALL.map(|(_, target)| target.to_value()).into_iter(),
+        (Type::Record { presets, .. }, _) => Ok(Box::new(
+            presets
+                .all()
+                .into_iter()
+                .map(|(_, value)| value)
+                .collect_vec()
+                .into_iter(),
         )),
         _ => one,
     }
@@ -213,32 +217,32 @@ fn expanded(ty: &'static Type, item: &str) -> Result<Box<dyn Iterator<Item = Val
 #[derive(Clone, Debug)]
 pub struct Swept {
     /// For each combination, in order, the cost or why it is outside the domain.
-    pub costs: Vec<Result<u64, Error>>,
+    pub costs: Vec<Result<Amount, Failure>>,
     sweep: Sweep,
 }
 
-/// A built-in target by its name, and any other value as it is.
-fn shown(value: &Value) -> Value {
-    let is_it = |(_, target): &(_, Target)| {
-        matches!(value, Value::Record(..)) && target.to_value() == *value
-    };
-    Target::ALL
-        .iter()
-        .find(|target| is_it(target))
-        .map_or_else(|| value.clone(), |(name, _)| name.to_value())
-}
+impl Axis {
+    /// A preset by its name, and any other value as it is.
+    fn shown(&self, value: &Value) -> Value {
+        let preset = self.presets.iter().find(|(_, own)| own == value);
+        preset.map_or_else(
+            || value.clone(),
+            |(name, _)| Value::Text(name.as_str().into()),
+        )
+    }
 
-fn cell(value: &Value) -> Cell {
-    match shown(value) {
-        Value::Number(number) => number.into(),
-        Value::Text(text) => Cell::from(&*text),
-        other => other.to_string().into(),
+    fn cell(&self, value: &Value) -> Cell {
+        match self.shown(value) {
+            Value::Number(number) => number.into(),
+            Value::Text(text) => Cell::from(&*text),
+            other => other.to_string().into(),
+        }
     }
 }
 
 impl Swept {
-    fn rows(&self) -> impl Iterator<Item = (Vec<&Value>, Result<u64, Error>)> {
-        points(&self.sweep.axes).zip(self.costs.iter().copied())
+    fn rows(&self) -> impl Iterator<Item = (Vec<&Value>, Result<Amount, &Failure>)> {
+        points(&self.sweep.axes).zip(self.costs.iter().map(|cost| cost.as_ref().copied()))
     }
 
     fn unit(&self) -> String {
@@ -255,11 +259,15 @@ impl Swept {
         let names = self.sweep.axes.iter().map(|axis| axis.name.clone());
         let mut table = Table::new(names.chain([self.unit()]).chain(refused));
         for (point, cost) in self.rows() {
-            let reason = cost.err().map(|error| error.reason().into());
+            let reason = cost
+                .err()
+                .map(|error| format!("{} (line {})", error.reason(), error.line()).into());
             table.push(
-                point
-                    .into_iter()
-                    .map(cell)
+                self.sweep
+                    .axes
+                    .iter()
+                    .zip(point)
+                    .map(|(axis, value)| axis.cell(value))
                     .chain([cost.ok().into()])
                     .chain(reason),
             );
@@ -289,7 +297,7 @@ impl Swept {
                 .enumerate()
                 .filter(|&(position, _)| position != along);
             let name = others
-                .map(|(_, (axis, value))| format!("{}={}", axis.name, cell(value)))
+                .map(|(_, (axis, value))| format!("{}={}", axis.name, axis.cell(value)))
                 .join(" ");
             let line = series
                 .iter()
@@ -305,8 +313,7 @@ impl Swept {
             series[line].points.extend(
                 point[along]
                     .number()
-                    .zip(cost.ok())
-                    .map(|(x, y)| (x as f64, y as f64)),
+                    .map(|x| (x as f64, cost.map_or(f64::NAN, Amount::as_f64))),
             );
         }
         for line in series.iter_mut().filter(|line| line.points.len() == 1) {
@@ -325,9 +332,9 @@ impl Swept {
 impl Serialize for Swept {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.rows().map(|(point, cost)| {
-            let names = self.sweep.axes.iter().map(|axis| &axis.name[..]);
-            let arguments: serde_json::Value = names.zip(point.into_iter().map(|value| json(&shown(value)))).collect();
-            serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": cost.err().map(Error::reason)})
+            let arguments = self.sweep.axes.iter().zip(point);
+            let arguments: serde_json::Value = arguments.map(|(axis, value)| (&*axis.name, json(&axis.shown(value)))).collect();
+            serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": cost.err().map(Failure::reason), "line": cost.err().map(Failure::line)})
         }))
     }
 }

@@ -1,9 +1,9 @@
 //! A model's arguments, by name.
 
-use super::{Breakdown, InterpretError, machine::Machine, text};
+use super::{Breakdown, HiddenArm, InterpretError, breakdown::counts_integers, text};
 use crate::{
-    Estimates, Model, Param, Target, Value,
-    description::Type,
+    Amount, Argument, Model, Param, Value,
+    description::{Shared, Type},
     suggest::{advice, plain},
 };
 use itertools::Itertools;
@@ -15,21 +15,23 @@ pub struct Input {
     /// Such as `z` or `target.workers`.
     pub name: String,
     /// Its type, which is no struct.
-    pub ty: &'static Type,
+    pub ty: Type,
+    /// The doc comment of a field.
+    pub docs: Shared<str>,
     /// Nothing while it is left open.
     pub value: Option<Value>,
-    /// Whether it is a field of a [`Target`].
-    pub in_target: bool,
+    /// Whether it is a field of a struct that has presets, as a chip has.
+    pub in_preset: bool,
 }
 
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.name, self.ty)?;
-        match self.ty {
+        match &self.ty {
             Type::Enum { variants, .. } => write!(
                 f,
                 " ({})",
-                variants.iter().map(|variant| variant.name).format("|")
+                variants.iter().map(|variant| &variant.name).format("|")
             ),
             _ => Ok(()),
         }
@@ -40,7 +42,7 @@ impl fmt::Display for Input {
 #[derive(Clone, Debug)]
 struct Named {
     name: String,
-    ty: &'static Type,
+    ty: Type,
     inputs: Range<usize>,
 }
 
@@ -50,43 +52,49 @@ struct Named {
 /// field has it. Letter case does not matter.
 #[derive(Clone, Debug)]
 pub struct Arguments {
-    model: &'static Model,
+    model: Model,
     inputs: Vec<Input>,
     names: Vec<Named>,
 }
 
 impl Arguments {
     /// The model with every input left open.
-    pub fn new(model: &'static Model) -> Self {
+    pub fn new(model: &Model) -> Self {
         let mut arguments = Self {
-            model,
+            model: model.clone(),
             inputs: Vec::new(),
             names: Vec::new(),
         };
-        for parameter in model.parameters {
-            arguments.declare(parameter.name.to_owned(), parameter.ty, false);
+        for parameter in &model.parameters {
+            let (name, ty) = (parameter.name.clone(), parameter.ty.clone());
+            arguments.declare(Input {
+                name,
+                ty,
+                docs: Shared::Static(""),
+                value: None,
+                in_preset: false,
+            });
         }
         arguments
     }
 
-    fn declare(&mut self, name: String, ty: &'static Type, in_target: bool) {
-        let first = self.inputs.len();
-        match ty {
-            Type::Record { fields, .. } => {
-                for field in *fields {
-                    self.declare(
-                        format!("{name}.{}", field.name),
-                        field.ty,
-                        in_target || ty == Target::TYPE,
-                    );
+    fn declare(&mut self, input: Input) {
+        let (first, name, ty) = (self.inputs.len(), input.name.clone(), input.ty.clone());
+        match &ty {
+            Type::Record {
+                fields, presets, ..
+            } => {
+                for field in fields {
+                    self.declare(Input {
+                        name: format!("{name}.{}", field.name),
+                        ty: (*field.ty).clone(),
+                        docs: field.docs.clone(),
+                        value: None,
+                        in_preset: input.in_preset || !presets.is_empty(),
+                    });
                 }
             }
-            _ => self.inputs.push(Input {
-                name: name.clone(),
-                ty,
-                value: None,
-                in_target,
-            }),
+            _ => self.inputs.push(input),
         }
         self.names.push(Named {
             name,
@@ -96,8 +104,8 @@ impl Arguments {
     }
 
     /// The model.
-    pub fn model(&self) -> &'static Model {
-        self.model
+    pub fn model(&self) -> &Model {
+        &self.model
     }
 
     /// Its inputs, in order.
@@ -106,8 +114,8 @@ impl Arguments {
     }
 
     /// Gives a parameter or a field a value.
-    pub fn set(&mut self, name: &str, value: impl Param) -> Result<&mut Self, InterpretError> {
-        self.set_value(name, value.to_value())
+    pub fn set(&mut self, name: &str, value: impl Argument) -> Result<&mut Self, InterpretError> {
+        self.set_value(name, value.into_value())
     }
 
     /// Gives a parameter or a field an untyped value.
@@ -119,7 +127,7 @@ impl Arguments {
     }
 
     /// Gives a parameter or a field a value that is written as `40`, `1e6`, `half`, `[1, 2]`,
-    /// `{x: 1, z: 8}` or `mk2`.
+    /// `{x: 1, z: 8}`, or as the name of one of a struct's presets.
     pub fn parse(&mut self, name: &str, text: &str) -> Result<&mut Self, InterpretError> {
         let (ty, inputs) = self.locate(name)?;
         let value = text::parse(ty, text).map_err(|problem| invalid(name, problem))?;
@@ -127,45 +135,63 @@ impl Arguments {
         Ok(self)
     }
 
-    /// Gives the open fields of every [`Target`] parameter the values of this one.
-    pub fn default_target(&mut self, target: &Target) -> &mut Self {
-        let mut defaults = self.clone();
-        for named in self.names.iter().filter(|named| named.ty == Target::TYPE) {
-            defaults.store(named.inputs.start, &target.to_value());
-        }
-        for (input, default) in self.inputs.iter_mut().zip(defaults.inputs) {
-            input.value = input.value.take().or(default.value);
+    /// Gives this value to each parameter or field of its type, as far as that is still open.
+    pub fn set_default<T: Param>(&mut self, value: &T) -> &mut Self {
+        let given = self.inputs.clone();
+        self.set_every(value);
+        for (input, given) in self.inputs.iter_mut().zip(given) {
+            input.value = given.value.or(input.value.take());
         }
         self
     }
 
-    /// Sets every input of type [`Estimates`], which each [`Target`] has.
-    pub fn estimates(&mut self, estimates: Estimates) -> &mut Self {
-        for input in self
-            .inputs
-            .iter_mut()
-            .filter(|input| input.ty == Estimates::TYPE)
-        {
-            input.value = Some(estimates.to_value());
+    /// Gives this value to each parameter or field of its type.
+    pub fn set_every<T: Param>(&mut self, value: &T) -> &mut Self {
+        let firsts = self
+            .names
+            .iter()
+            .filter(|named| named.ty == *T::TYPE)
+            .map(|named| named.inputs.start);
+        for first in firsts.collect_vec() {
+            self.store(first, &value.to_value());
         }
         self
     }
 
-    /// The model's value.
+    /// The value of a model that returns `u64`.
     pub fn evaluate(&self) -> Result<u64, InterpretError> {
-        Machine::total(self.model, self.values()?)
+        counts_integers(&self.model)?;
+        Ok(self.amount()?.whole().expect("the model counts integers"))
     }
 
-    /// The model's value, and what each loop and site adds to it.
+    /// The value of any model.
+    pub fn amount(&self) -> Result<Amount, InterpretError> {
+        super::amount(&self.model, self.values()?)
+    }
+
+    /// The value of a model or a helper, whatever its type.
+    pub fn value(&self) -> Result<Value, InterpretError> {
+        super::value(&self.model, self.values()?)
+    }
+
+    /// The value of a model that returns `u64`, and what each loop and site adds to it.
     pub fn breakdown(&self) -> Result<Breakdown, InterpretError> {
-        Machine::breakdown(self.model, self.values()?)
+        counts_integers(&self.model)?;
+        Ok(self.amounts()?.rounded())
+    }
+
+    /// The same for any model.
+    pub fn amounts(&self) -> Result<Breakdown<Amount>, InterpretError> {
+        Breakdown::of(&self.model, self.values()?)
+    }
+
+    /// The arms of `#[parallel]` blocks that a dearer one hides, with their slack.
+    pub fn hidden_arms(&self) -> Result<Vec<HiddenArm>, InterpretError> {
+        HiddenArm::all(&self.model, self.values()?)
     }
 
     /// The type of what a name stands for, and its place among the inputs.
-    pub(crate) fn locate(
-        &self,
-        name: &str,
-    ) -> Result<(&'static Type, Range<usize>), InterpretError> {
+    pub(crate) fn locate(&self, name: &str) -> Result<(&Type, Range<usize>), InterpretError> {
         let wanted = plain(name);
         let suffix = format!(".{wanted}");
         let tests: [&dyn Fn(&str) -> bool; 3] =
@@ -180,7 +206,7 @@ impl Arguments {
                 .collect_vec()[..]
             {
                 [] => {}
-                [named] => return Ok((named.ty, named.inputs.clone())),
+                [named] => return Ok((&named.ty, named.inputs.clone())),
                 ref several => {
                     let candidates = several
                         .iter()
@@ -203,7 +229,7 @@ impl Arguments {
         });
         let advice = advice(name, known.unique());
         Err(InterpretError::Unknown {
-            model: self.model.name,
+            model: self.model.name.clone(),
             name: name.to_owned(),
             advice,
         })
@@ -232,11 +258,11 @@ impl Arguments {
             .model
             .parameters
             .iter()
-            .map(|parameter| assembled(parameter.ty, &mut inputs));
+            .map(|parameter| assembled(&parameter.ty, &mut inputs));
         values.collect::<Option<_>>().ok_or_else(|| {
             let open = self.inputs.iter().filter(|input| input.value.is_none());
             InterpretError::Missing {
-                model: self.model.name,
+                model: self.model.name.clone(),
                 inputs: open.map(|input| format!("`{input}`")).join(", "),
             }
         })
@@ -244,12 +270,12 @@ impl Arguments {
 }
 
 /// The value of this type that the next inputs make, if they all have one.
-pub(crate) fn assembled(ty: &'static Type, inputs: &mut std::slice::Iter<Input>) -> Option<Value> {
+fn assembled(ty: &Type, inputs: &mut std::slice::Iter<Input>) -> Option<Value> {
     let Type::Record { fields, .. } = ty else {
         return inputs.next()?.value.clone();
     };
-    let parts = fields.iter().map(|field| assembled(field.ty, inputs));
-    Some(Value::Record(fields, parts.collect::<Option<_>>()?))
+    let parts = fields.iter().map(|field| assembled(&field.ty, inputs));
+    Some(Value::Record(fields.clone(), parts.collect::<Option<_>>()?))
 }
 
 fn invalid(name: &str, problem: String) -> InterpretError {

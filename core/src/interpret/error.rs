@@ -1,6 +1,9 @@
 //! Why a model could not be interpreted.
 
-use super::MAX_STEPS;
+use crate::{
+    Failure, Model,
+    description::eval::{MAX_STEPS, Stop},
+};
 
 /// A wrong name or value, or a model that gave no value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -8,12 +11,12 @@ use super::MAX_STEPS;
 pub enum InterpretError {
     /// The arguments are outside the model's domain.
     #[error(transparent)]
-    Domain(#[from] crate::Error),
+    Domain(#[from] Failure),
     /// No input has this name.
     #[error("`{model}` has no parameter `{name}`: {advice}")]
     Unknown {
         /// The model.
-        model: &'static str,
+        model: String,
         /// The name that was given.
         name: String,
         /// A suggestion, or the names that there are.
@@ -39,11 +42,33 @@ pub enum InterpretError {
     #[error("`{model}` needs a value for {inputs}")]
     Missing {
         /// The model.
-        model: &'static str,
+        model: String,
         /// Each one's name and type.
         inputs: String,
     },
     /// The model's loops with no closed form have too many trips to interpret.
     #[error("`{0}` runs more than {MAX_STEPS} trips of loops that have no closed form")]
-    TooLong(&'static str),
+    TooLong(String),
+    /// A whole number was asked of a model that returns `f64`.
+    #[error("`{0}` returns `f64`, so its cost is an amount and no whole number")]
+    Fractional(String),
+    /// A cost was asked of a helper that returns something else.
+    #[error("`{0}` returns no number")]
+    NoNumber(String),
+}
+
+impl InterpretError {
+    /// Why an evaluation of this model stopped.
+    pub(crate) fn stopped(stop: Stop, model: &Model) -> Self {
+        match stop {
+            Stop::Domain(failure) => failure.into(),
+            Stop::TooLong => Self::TooLong(model.name.clone()),
+        }
+    }
+}
+
+impl From<crate::Error> for InterpretError {
+    fn from(error: crate::Error) -> Self {
+        Self::Domain(error.into())
+    }
 }

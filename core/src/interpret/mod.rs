@@ -16,13 +16,29 @@
 mod arguments;
 mod breakdown;
 mod error;
-mod machine;
 mod tally;
 pub(crate) mod text;
 
-pub(crate) use arguments::assembled;
+pub use crate::description::eval::MAX_STEPS;
 pub use arguments::{Arguments, Input};
-pub use breakdown::{Breakdown, Part};
+pub use breakdown::{Breakdown, HiddenArm, Part};
 pub use error::InterpretError;
-pub use machine::MAX_STEPS;
-pub(crate) use machine::{Frame, Machine, Step};
+
+use crate::{Amount, Model, Value, description::eval::Machine};
+
+/// The value of a model or a helper, given a value for each parameter.
+pub(crate) fn value(model: &Model, arguments: Vec<Value>) -> Result<Value, InterpretError> {
+    Machine::with(())
+        .evaluate(model, arguments)
+        .map_err(|stop| InterpretError::stopped(*stop, model))
+}
+
+/// The same, for one that gives a number.
+pub(crate) fn amount(model: &Model, arguments: Vec<Value>) -> Result<Amount, InterpretError> {
+    let value = value(model, arguments)?;
+    let amount = value
+        .float()
+        .map(Amount::Fraction)
+        .or(value.number().map(Amount::Whole));
+    amount.ok_or_else(|| InterpretError::NoNumber(model.name.clone()))
+}

@@ -1,14 +1,14 @@
-//! Values as people type them: `40`, `1e6`, `half`, `[1, 2]`, `{x: 1, z: 8}`, `mk2`.
+//! Values as people type them: `40`, `1e6`, `half`, `[1, 2]`, `{x: 1, z: 8}`, or a preset such as `mk2`.
 
 use crate::{
-    Param, Target, Value,
-    description::{Field, Type},
+    Value,
+    description::{Field, Shared, Type},
     suggest::{advice, plain},
 };
 use std::ops::RangeInclusive;
 
 /// Reads a value of a type, or says what is wrong with the text.
-pub(crate) fn parse(ty: &'static Type, text: &str) -> Result<Value, String> {
+pub(crate) fn parse(ty: &Type, text: &str) -> Result<Value, String> {
     let text = unquoted(text);
     match ty {
         Type::Number { .. } => checked(ty, Value::Number(number(text)?)),
@@ -17,27 +17,32 @@ pub(crate) fn parse(ty: &'static Type, text: &str) -> Result<Value, String> {
             "false" | "no" | "0" => Ok(Value::Bool(false)),
             _ => Err(format!("`{text}` is not `true` or `false`")),
         },
-        Type::Float => text
-            .parse()
-            .map(Value::Float)
-            .map_err(|_| format!("`{text}` is not a number")),
+        Type::Float | Type::Float32 => {
+            let float = text
+                .replace('_', "")
+                .parse()
+                .map_err(|_| format!("`{text}` is not a number"))?;
+            checked(ty, Value::Float(float))
+        }
         Type::Text => Ok(Value::Text(text.into())),
-        Type::Enum { name, variants } => {
-            let unqualified = text.strip_prefix(name).and_then(|it| it.strip_prefix("::"));
+        Type::Enum { name, variants, .. } => {
+            let unqualified = text
+                .strip_prefix(&**name)
+                .and_then(|it| it.strip_prefix("::"));
             let text = unqualified.unwrap_or(text);
             let found = variants.iter().find(|variant| variant.name == text);
             let found = found.or_else(|| {
                 variants
                     .iter()
-                    .find(|variant| plain(variant.name) == plain(text))
+                    .find(|variant| plain(&variant.name) == plain(text))
             });
-            let names = || variants.iter().map(|variant| variant.name);
+            let names = || variants.iter().map(|variant| &variant.name);
             found
-                .map(Value::Variant)
+                .map(|variant| Value::Variant(variant.clone()))
                 .ok_or_else(|| format!("`{text}` is not a {name}: {}", advice(text, names())))
         }
         Type::List { item, .. } => {
-            if matches!(item, Type::Number { .. } | Type::Float) {
+            if matches!(**item, Type::Number { .. } | Type::Float) {
                 not_grouped(text)?;
                 not_a_pair_or_thousands(text)?;
             }
@@ -52,21 +57,34 @@ pub(crate) fn parse(ty: &'static Type, text: &str) -> Result<Value, String> {
             Ok(Value::List(parts.collect::<Result<_, _>>()?))
         }
         Type::Tuple(_) => Err(format!("`{text}` is not a {ty}")),
-        Type::Record { .. } if ty == Target::TYPE && !text.starts_with('{') => {
-            let names = Target::ALL.map(|(name, _)| name);
-            let target = Target::named(text)
-                .ok_or_else(|| format!("`{text}` is not a target: {}", advice(text, names)))?;
-            Ok(target.to_value())
+        Type::Record { name, presets, .. }
+            if !presets.is_empty()
+                && !text.contains(['{', ',', '='])
+                && !text.replace("::", "").contains(':') =>
+        {
+            let (presets, text) = (presets.all(), text.rsplit("::").next().unwrap_or(text));
+            let found = presets
+                .iter()
+                .find(|(own, _)| *own == text)
+                .or_else(|| presets.iter().find(|(own, _)| plain(own) == plain(text)));
+            let names = presets.iter().map(|(name, _)| name);
+            found
+                .map(|(_, value)| value.clone())
+                .ok_or_else(|| format!("`{text}` is not a {name}: {}", advice(text, names)))
         }
         Type::Record { fields, .. } => record(ty, fields, text),
     }
 }
 
-/// The value, if it is of the type.
+/// The value, if it is of the type. An integer serves for a float that holds it exactly.
 pub(crate) fn checked(ty: &Type, value: Value) -> Result<Value, String> {
-    match fits(ty, &value) {
-        true => Ok(value),
-        false => Err(format!("`{value}` does not fit `{ty}`")),
+    match (ty, value) {
+        (Type::Float, Value::Number(number)) if number <= 1 << f64::MANTISSA_DIGITS => {
+            Ok(Value::Float(number as f64))
+        }
+        (Type::Float32, Value::Float(float)) => Ok(Value::Float((float as f32).into())),
+        (_, value) if fits(ty, &value) => Ok(value),
+        (_, value) => Err(format!("`{value}` does not fit `{ty}`")),
     }
 }
 
@@ -74,7 +92,7 @@ fn fits(ty: &Type, value: &Value) -> bool {
     match (ty, value) {
         (Type::Number { max, .. }, Value::Number(number)) => number <= max,
         (Type::Bool, Value::Bool(_))
-        | (Type::Float, Value::Float(_))
+        | (Type::Float | Type::Float32, Value::Float(_))
         | (Type::Text, Value::Text(_)) => true,
         (Type::Enum { variants, .. }, Value::Variant(variant)) => variants.contains(variant),
         (Type::List { item, len }, Value::List(items)) => {
@@ -90,7 +108,7 @@ fn fits(ty: &Type, value: &Value) -> bool {
                 && fields
                     .iter()
                     .zip(&**parts)
-                    .all(|(field, part)| fits(field.ty, part))
+                    .all(|(field, part)| fits(&field.ty, part))
         }
         _ => false,
     }
@@ -126,7 +144,7 @@ pub(crate) fn number(text: &str) -> Result<u64, String> {
     })
 }
 
-fn record(ty: &Type, fields: &'static [Field], text: &str) -> Result<Value, String> {
+fn record(ty: &Type, fields: &Shared<[Field]>, text: &str) -> Result<Value, String> {
     let mut values = vec![None; fields.len()];
     for entry in items(text) {
         let (name, text) = entry
@@ -135,15 +153,15 @@ fn record(ty: &Type, fields: &'static [Field], text: &str) -> Result<Value, Stri
         let name = unquoted(name);
         let Some(position) = fields
             .iter()
-            .position(|field| plain(field.name) == plain(name))
+            .position(|field| plain(&field.name) == plain(name))
         else {
-            let names = fields.iter().map(|field| field.name);
+            let names = fields.iter().map(|field| &field.name);
             return Err(format!(
                 "a {ty} has no field `{name}`: {}",
                 advice(name, names)
             ));
         };
-        let value = parse(fields[position].ty, text)?;
+        let value = parse(&fields[position].ty, text)?;
         if values[position].replace(value).is_some() {
             return Err(format!("the field `{name}` is given twice"));
         }
@@ -151,10 +169,13 @@ fn record(ty: &Type, fields: &'static [Field], text: &str) -> Result<Value, Stri
     let values = values
         .into_iter()
         .zip(fields)
-        .map(|(value, Field { name, ty })| {
+        .map(|(value, Field { name, ty, .. })| {
             value.ok_or_else(|| format!("the field `{name}: {ty}` is missing"))
         });
-    Ok(Value::Record(fields, values.collect::<Result<_, _>>()?))
+    Ok(Value::Record(
+        fields.clone(),
+        values.collect::<Result<_, _>>()?,
+    ))
 }
 
 fn unquoted(text: &str) -> &str {
@@ -204,7 +225,7 @@ fn ambiguous(text: &str) -> String {
 }
 
 /// The items of a list, whose outer brackets may be left out.
-fn items(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn items(text: &str) -> impl Iterator<Item = &str> {
     let inside = text
         .strip_prefix(['[', '(', '{'])
         .and_then(|text| text.strip_suffix([']', ')', '}']));

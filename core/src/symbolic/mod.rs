@@ -6,11 +6,11 @@
 //! A term gives the model's value inside the domain. What it gives outside is of no account:
 //! [`Specialised::constraints`] says where the domain ends.
 
-mod extent;
+mod parts;
 mod specialise;
 mod term;
 mod terms;
 
 pub(crate) use specialise::{Call, Constraint, specialise, specialise_on};
-pub(crate) use term::{Id, Span, Term};
+pub(crate) use term::{Carried, Id, Run, Span, Term};
 pub(crate) use terms::Terms;

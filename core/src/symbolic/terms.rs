@@ -3,12 +3,11 @@
 //! A planner specialises its models anew for each problem, and for a small one that takes longer
 //! than the search. So numbers and the commonest terms have ways in that build no [`Term`] to hash.
 
-use super::{
-    Id, Term,
-    extent::{self, Extent},
-    term::Fields,
+use super::{Id, Term};
+use crate::{
+    Model, Value,
+    description::{Binary, FloatBinary, Identity, Interval, Type, to_integer},
 };
-use crate::{Value, description::Binary};
 use rustc_hash::FxHashMap;
 
 /// Numbers below this are found in a table.
@@ -19,7 +18,7 @@ const SMALL: usize = 128;
 struct Facts {
     /// A bit for each loop index that is free in it.
     indices: u64,
-    extent: Extent,
+    interval: Interval,
 }
 
 /// A term with at most three operands, and what kind it is.
@@ -48,8 +47,8 @@ pub(crate) struct Terms {
     small: [Id; SMALL],
     simple: FxHashMap<Key, Id>,
     compound: FxHashMap<Term, Id>,
-    /// The extent of each input, if they are known. Only then do extents simplify terms.
-    inputs: Option<Vec<Extent>>,
+    /// The interval of each input, if they are known. Only then do intervals simplify terms.
+    inputs: Option<Vec<Interval>>,
 }
 
 impl Default for Terms {
@@ -64,7 +63,8 @@ impl Default for Terms {
             inputs: None,
         };
         for number in [0, 1] {
-            terms.small[number as usize] = terms.push(Term::Number(number), 0, [number; 2]);
+            terms.small[number as usize] =
+                terms.push(Term::Number(number), 0, Interval::point(number));
         }
         terms
     }
@@ -79,8 +79,8 @@ impl std::ops::Index<Id> for Terms {
 }
 
 impl Terms {
-    /// A graph whose inputs lie in these extents. What those decide is folded away.
-    pub fn within(inputs: Vec<Extent>) -> Self {
+    /// A graph whose inputs lie in these intervals. What those decide is folded away.
+    pub fn within(inputs: Vec<Interval>) -> Self {
         Self {
             inputs: Some(inputs),
             ..Self::default()
@@ -110,7 +110,7 @@ impl Terms {
         {
             return known;
         }
-        self.push(Term::Number(number), 0, [number; 2])
+        self.push(Term::Number(number), 0, Interval::point(number))
     }
 
     /// Every term, operands first.
@@ -137,10 +137,10 @@ impl Terms {
         self.facts[id.0 as usize].indices
     }
 
-    /// Where a term lies, for any inputs in their extents and in the domain.
+    /// Where a term lies, for any inputs in their intervals and in the domain.
     #[inline]
-    pub fn extent(&self, id: Id) -> Extent {
-        self.facts[id.0 as usize].extent
+    pub fn interval(&self, id: Id) -> Interval {
+        self.facts[id.0 as usize].interval
     }
 
     pub fn constant(&mut self, value: &Value) -> Id {
@@ -149,7 +149,7 @@ impl Terms {
             Value::Float(float) => Term::Float(float.to_bits()),
             Value::Text(text) => Term::Text(text.clone()),
             Value::List(_) => Term::List(parts.collect()),
-            Value::Record(fields, _) => Term::Record(Fields(fields), parts.collect()),
+            Value::Record(fields, _) => Term::record(fields, parts),
             _ => return self.number(value.number().unwrap_or_default()),
         };
         self.compound(term)
@@ -172,6 +172,22 @@ impl Terms {
         })
     }
 
+    pub fn float(&mut self, float: f64) -> Id {
+        self.compound(Term::Float(float.to_bits()))
+    }
+
+    pub fn as_float(&self, id: Id) -> Option<f64> {
+        let Term::Float(bits) = self[id] else {
+            return None;
+        };
+        Some(f64::from_bits(bits))
+    }
+
+    /// Whether the ranges of the inputs are known, as a planner's are.
+    pub fn has_ranges(&self) -> bool {
+        self.inputs.is_some()
+    }
+
     /// Adds a term, or gives a simpler one with the same value in the domain.
     pub fn add(&mut self, term: Term) -> Id {
         let is_strict = !matches!(term, Term::Select(..) | Term::Guard(..));
@@ -182,6 +198,7 @@ impl Terms {
         if let Some(failed) = operands.find(|&operand| self.fails(operand)) {
             return failed;
         }
+        let floats = |a, b| self.as_float(a).zip(self.as_float(b));
         let simpler = match term {
             Term::Number(number) => return self.number(number),
             Term::Binary(operator, a, b) => return self.binary(operator, a, b),
@@ -189,21 +206,52 @@ impl Terms {
             Term::Equal(a, b) => return self.equal(a, b),
             Term::Not(test) => return self.not(test),
             Term::Select(test, then, otherwise) => return self.select(test, then, otherwise),
-            Term::Guard(test, cost) => return self.guard(test, cost),
-            Term::Unary(operator, a) => {
-                let number = self.as_number(a).and_then(|a| operator.apply(a));
-                number.map(|number| self.number(number))
+            Term::Guard(test, cost) => return self.guard(test, cost, Id::ZERO),
+            Term::Unary(operator, a) => self
+                .as_number(a)
+                .and_then(|a| operator.apply(a))
+                .map(|it| self.number(it)),
+            Term::FloatBinary(operator, a, b) => self.float_binary(operator, a, b),
+            Term::FloatUnary(operator, a) => {
+                self.as_float(a).map(|a| self.float(operator.apply(a)))
             }
+            Term::FloatTest(test, a, b) => {
+                floats(a, b).map(|(a, b)| self.number(test.apply(a, b).into()))
+            }
+            Term::ToFloat(a) => self.as_number(a).map(|a| self.float(a as f64)),
+            Term::ToInteger(a) => self
+                .as_float(a)
+                .and_then(to_integer)
+                .map(|it| self.number(it)),
             Term::Len(_) | Term::Item(..) | Term::Slice(..) | Term::Field(..) => self.part(&term),
-            _ => None,
+            Term::Float(_) | Term::Text(_) | Term::Input(_) | Term::Index(_) | Term::Fail(_) => {
+                None
+            }
+            Term::Series(..)
+            | Term::Loop(..)
+            | Term::Run(_)
+            | Term::List(_)
+            | Term::Record(..)
+            | Term::Apply(..) => None,
         };
         simpler.unwrap_or_else(|| self.compound(term))
     }
 
+    /// What an operation on floats comes to. At most the sign of a zero differs.
+    fn float_binary(&mut self, operator: FloatBinary, a: Id, b: Id) -> Option<Id> {
+        use FloatBinary::*;
+        match (operator, self.as_float(a), self.as_float(b)) {
+            (_, Some(a), Some(b)) => Some(self.float(operator.apply(a, b))),
+            (Add, Some(0.0), _) | (Mul, Some(1.0), _) => Some(b),
+            (Add | Sub, _, Some(0.0)) | (Mul | Div, _, Some(1.0)) => Some(a),
+            (_, None, _) | (_, _, None) => None,
+        }
+    }
+
     #[inline]
-    fn push(&mut self, term: Term, indices: u64, extent: Extent) -> Id {
+    fn push(&mut self, term: Term, indices: u64, interval: Interval) -> Id {
         self.terms.push(term);
-        self.facts.push(Facts { indices, extent });
+        self.facts.push(Facts { indices, interval });
         Id(self.terms.len() as u32 - 1)
     }
 
@@ -213,22 +261,23 @@ impl Terms {
         &mut self,
         kind: u32,
         operands: [Id; 3],
-        extent: Extent,
+        interval: Interval,
         term: impl FnOnce() -> Term,
     ) -> Id {
-        let extent = if self.inputs.is_some() {
-            extent
+        let interval = if self.inputs.is_some() {
+            interval
         } else {
-            extent::ANY
+            Interval::ANY
         };
-        if extent[0] == extent[1] {
-            return self.number(extent[0]);
+        // An interval that ends at the greatest number may stand for an overflow.
+        if interval.low == interval.high && interval.low < u64::MAX {
+            return self.number(interval.low);
         }
         let next = Id(self.terms.len() as u32);
         let id = *self.simple.entry(Key::new(kind, operands)).or_insert(next);
         if id == next {
             let indices = operands.iter().fold(0, |bits, &it| bits | self.indices(it));
-            self.push(term(), indices, extent);
+            self.push(term(), indices, interval);
         }
         id
     }
@@ -244,14 +293,20 @@ impl Terms {
         let indices = match term {
             Term::Index(depth) => 1 << depth.min(63),
             Term::Series(span, _) | Term::Loop(span, _) => inherited & !self.indices(span.index),
+            Term::Run(ref run) => run
+                .variables
+                .iter()
+                .fold(inherited, |bits, it| bits & !self.indices(it.own)),
             _ => inherited,
         };
-        let extent = match (&term, &self.inputs) {
+        let interval = match (&term, &self.inputs) {
             (&Term::Input(input), Some(inputs)) => inputs[input],
-            (Term::Apply(function, _), Some(_)) => extent::declared(function.0),
-            _ => extent::ANY,
+            (Term::Apply(function, _), Some(_)) => declared(function),
+            (&Term::Unary(operator, a), Some(_)) => operator.interval(self.interval(a)),
+            (Term::FloatTest(..), Some(_)) => Interval::FLAG,
+            _ => Interval::ANY,
         };
-        let id = self.push(term.clone(), indices, extent);
+        let id = self.push(term.clone(), indices, interval);
         self.compound.insert(term, id);
         id
     }
@@ -259,33 +314,35 @@ impl Terms {
     /// Whether the first term is never above the second.
     #[inline]
     fn is_at_most(&self, a: Id, b: Id) -> bool {
-        a == b || self.extent(a)[1] <= self.extent(b)[0]
+        a == b || self.interval(a).high <= self.interval(b).low
     }
 
     /// As [`add`](Self::add), for operands that do not fail. So are the five after it.
     pub fn binary(&mut self, operator: Binary, a: Id, b: Id) -> Id {
         use Binary::*;
         let is_planned = self.inputs.is_some();
-        match (operator, self.as_number(a), self.as_number(b)) {
-            (_, Some(a), Some(b)) if let Some(number) = operator.apply(a, b) => self.number(number),
-            (Add | Max | Or, Some(0), _) | (Mul, Some(1), _) | (Mul | Min | And, _, Some(0)) => b,
-            (Add | Sub | SaturatingSub | Max | Shl | Shr | Or, _, Some(0))
-            | (Mul | Div | DivCeil | Pow, _, Some(1))
-            | (Mul | Min | And | Div | DivCeil | Rem | SaturatingSub, Some(0), _) => a,
-            (Rem, _, Some(1)) => Id::ZERO,
-            (Min | Max, ..) if a == b => a,
-            (Sub | SaturatingSub, ..) if a == b => Id::ZERO,
-            (Min, ..) if is_planned && self.is_at_most(a, b) => a,
-            (Min, ..) if is_planned && self.is_at_most(b, a) => b,
-            (Max, ..) if is_planned && self.is_at_most(a, b) => b,
-            (Max, ..) if is_planned && self.is_at_most(b, a) => a,
-            _ => {
-                let extent = extent::binary(operator, self.extent(a), self.extent(b));
+        let identity = match (operator, self.as_number(a), self.as_number(b)) {
+            // In the domain, no divisor is 0.
+            (Div | DivCeil | Rem, Some(0), _) => Some(Identity::Left),
+            (_, None, None) if a == b => operator.on_equals(),
+            (_, None, None) => None,
+            (_, left, right) => operator.identity(left, right),
+        };
+        match (identity, operator) {
+            (Some(Identity::Left), _) => a,
+            (Some(Identity::Right), _) => b,
+            (Some(Identity::Number(number)), _) => self.number(number),
+            (None, Min) if is_planned && self.is_at_most(a, b) => a,
+            (None, Min) if is_planned && self.is_at_most(b, a) => b,
+            (None, Max) if is_planned && self.is_at_most(a, b) => b,
+            (None, Max) if is_planned && self.is_at_most(b, a) => a,
+            (None, _) => {
+                let interval = operator.interval(self.interval(a), self.interval(b));
                 let term = || Term::Binary(operator, a, b);
                 self.simple(
                     Key::BINARY + operator as u32,
                     [a, b, Id::ZERO],
-                    extent,
+                    interval,
                     term,
                 )
             }
@@ -294,23 +351,26 @@ impl Terms {
 
     #[inline]
     pub fn less(&mut self, a: Id, b: Id) -> Id {
-        if self.extent(a)[1] < self.extent(b)[0] {
+        if self.interval(a).high < self.interval(b).low {
             Id::ONE
         } else if self.is_at_most(b, a) {
             Id::ZERO
         } else {
-            self.simple(Key::LESS, [a, b, Id::ZERO], [0, 1], || Term::Less(a, b))
+            self.simple(Key::LESS, [a, b, Id::ZERO], Interval::FLAG, || {
+                Term::Less(a, b)
+            })
         }
     }
 
     pub fn equal(&mut self, a: Id, b: Id) -> Id {
-        let ([a_low, a_high], [b_low, b_high]) = (self.extent(a), self.extent(b));
         if a == b {
             Id::ONE
-        } else if a_high < b_low || b_high < a_low {
+        } else if self.interval(a).equal(self.interval(b)).high == 0 {
             Id::ZERO
         } else {
-            self.simple(Key::EQUAL, [a, b, Id::ZERO], [0, 1], || Term::Equal(a, b))
+            self.simple(Key::EQUAL, [a, b, Id::ZERO], Interval::FLAG, || {
+                Term::Equal(a, b)
+            })
         }
     }
 
@@ -320,7 +380,7 @@ impl Terms {
             Term::Not(inner) => inner,
             Term::Number(0) => Id::ONE,
             Term::Number(_) => Id::ZERO,
-            _ => self.simple(Key::NOT, [test, Id::ZERO, Id::ZERO], [0, 1], || {
+            _ => self.simple(Key::NOT, [test, Id::ZERO, Id::ZERO], Interval::FLAG, || {
                 Term::Not(test)
             }),
         }
@@ -333,10 +393,11 @@ impl Terms {
         })
     }
 
-    pub fn guard(&mut self, test: Id, cost: Id) -> Id {
-        self.choose(Key::GUARD, [test, cost, Id::ZERO], || {
-            Term::Guard(test, cost)
-        })
+    pub fn guard(&mut self, test: Id, cost: Id, zero: Id) -> Id {
+        if zero != Id::ZERO && self.has_ranges() {
+            return self.select(test, cost, zero);
+        }
+        self.choose(Key::GUARD, [test, cost, zero], || Term::Guard(test, cost))
     }
 
     fn choose(&mut self, kind: u32, operands: [Id; 3], term: impl FnOnce() -> Term) -> Id {
@@ -348,81 +409,22 @@ impl Terms {
             (_, Term::Number(1), Term::Number(0)) => test,
             _ if then == otherwise => then,
             _ => {
-                let extent = extent::either(self.extent(then), self.extent(otherwise));
-                self.simple(kind, operands, extent, term)
+                let interval = self.interval(then).hull(self.interval(otherwise));
+                self.simple(kind, operands, interval, term)
             }
         }
     }
+}
 
-    #[inline]
-    pub fn field(&mut self, whole: Id, name: &'static str) -> Id {
-        let Term::Record(fields, parts) = &self[whole] else {
-            return self.add(Term::Field(whole, name));
-        };
-        // Equal names are mostly one string, which is quicker to tell.
-        let position = fields.names().position(|own| std::ptr::eq(own, name));
-        let position = position.or_else(|| fields.names().position(|own| own == name));
-        parts[position.expect("the compiler has checked the field")]
-    }
-
-    /// A length, an item, a sub-slice or a field of something whose shape is known.
-    fn part(&mut self, term: &Term) -> Option<Id> {
-        let whole = term.operands()[0];
-        match (term, &self[whole]) {
-            (_, &Term::Select(test, then, otherwise)) => {
-                let [then, otherwise] = [then, otherwise].map(|whole| {
-                    self.add(match *term {
-                        Term::Item(_, index) => Term::Item(whole, index),
-                        Term::Slice(_, start, end) => Term::Slice(whole, start, end),
-                        Term::Field(_, name) => Term::Field(whole, name),
-                        _ => Term::Len(whole),
-                    })
-                });
-                Some(self.add(Term::Select(test, then, otherwise)))
-            }
-            (Term::Len(_), Term::List(items)) => Some(self.number(items.len() as u64)),
-            (Term::Len(_), &Term::Slice(_, start, end)) => {
-                Some(self.add(Term::Binary(Binary::Sub, end, start)))
-            }
-            (&Term::Item(_, index), &Term::Slice(list, start, _)) => {
-                let index = self.add(Term::Binary(Binary::Add, start, index));
-                Some(self.add(Term::Item(list, index)))
-            }
-            (&Term::Item(_, index), Term::List(items)) => match self.position(index) {
-                Some(position) => items.get(position).copied(),
-                None => self.item(&items.clone(), index),
-            },
-            (&Term::Slice(_, start, end), Term::List(items)) => {
-                let range = self.position(start)?..self.position(end)?;
-                Some(self.compound(Term::List(items.get(range)?.to_vec())))
-            }
-            (Term::Field(_, name), Term::List(parts)) => {
-                parts.get(name.parse::<usize>().ok()?).copied()
-            }
-            (Term::Field(_, name), Term::Record(..)) => Some(self.field(whole, name)),
-            _ => None,
-        }
-    }
-
-    fn position(&self, id: Id) -> Option<usize> {
-        self.as_number(id)?.try_into().ok()
-    }
-
-    /// An item of a short table at an unknown index is a choice among its items.
-    fn item(&mut self, items: &[Id], index: Id) -> Option<Id> {
-        const MAX_TABLE: usize = 32;
-        let (&last, others) = items
-            .split_last()
-            .filter(|_| items.len() <= MAX_TABLE && self.indices(index) == 0)?;
-        Some(
-            others
-                .iter()
-                .enumerate()
-                .rfold(last, |later, (position, &item)| {
-                    let position = self.number(position as u64);
-                    let test = self.add(Term::Equal(index, position));
-                    self.add(Term::Select(test, item, later))
-                }),
-        )
+/// What an opaque function's type and `bounds` say of its result.
+fn declared(function: &Model) -> Interval {
+    let (low, high) = function
+        .opaque
+        .and_then(|it| it.bounds)
+        .unwrap_or((0, u64::MAX));
+    match *function.return_type() {
+        Type::Number { max, .. } => Interval::new(low, high.min(max)),
+        Type::Bool => Interval::FLAG,
+        _ => Interval::ANY,
     }
 }

@@ -58,7 +58,7 @@ impl<L: Ledger> Machine<L> {
         let inner = self.enter(callee, locals)?;
         let cost = match scope.map(|scope| self.ledger.call(scope, level, callee)) {
             None => self.scalar(&inner, &inner.definition.estimator),
-            scope => self.cost(&inner, scope, &inner.definition.cost),
+            scope => self.cost(&inner, scope, self.ledger.root(inner.definition)),
         };
         self.locals.truncate(locals);
         cost

@@ -1,6 +1,6 @@
 //! What the interpreter tells of a cost while it evaluates it.
 
-use crate::{Amount, LevelId, Model, NumberKind};
+use crate::{Amount, Definition, LevelId, Model, Node, NumberKind};
 
 /// Keeps account of a cost, which is evaluated from the inside out.
 ///
@@ -9,6 +9,11 @@ use crate::{Amount, LevelId, Model, NumberKind};
 pub trait Ledger {
     /// Tells apart the places from which a model is called.
     type Scope: Copy;
+
+    /// The form of a model's cost that it keeps account of.
+    fn root<'m>(&self, model: &'m Definition) -> &'m Node {
+        &model.cost
+    }
 
     /// The top of the stack.
     fn mark(&self) -> usize;

@@ -89,6 +89,15 @@ pub(super) fn bits(value: &Value) -> u64 {
 }
 
 impl<L: Ledger> Machine<L> {
+    /// A machine that tells this ledger of the costs that it meets.
+    pub fn with(ledger: L) -> Self {
+        Self {
+            locals: Vec::new(),
+            ledger,
+            steps: 0,
+        }
+    }
+
     /// The value of a model, a helper or an opaque function, exactly as its Rust function gives it.
     pub fn evaluate(
         &mut self,
@@ -110,7 +119,7 @@ impl<L: Ledger> Machine<L> {
         let frame = self.enter(model, 0)?;
         Ok(amount(
             model.kind(),
-            self.cost(&frame, Some(scope), &model.cost)?,
+            self.cost(&frame, Some(scope), self.ledger.root(model))?,
         ))
     }
 

@@ -12,7 +12,7 @@ mod translate;
 
 use crate::{
     interpret::{Arguments, InterpretError},
-    symbolic::{Term, Terms, specialise},
+    symbolic::{Term, Terms, specialise_on},
 };
 use std::fmt;
 
@@ -32,9 +32,18 @@ impl Formula {
     /// The formula of a model. It is an error if the known arguments are outside the domain.
     pub fn of(arguments: &Arguments) -> Result<Self, InterpretError> {
         let mut terms = Terms::default();
-        let value = specialise(&mut terms, arguments, Term::Input).value;
-        match terms[value] {
-            Term::Fail(error) => Err(error.into()),
+        let inputs = arguments
+            .inputs()
+            .iter()
+            .enumerate()
+            .map(|(position, input)| match &input.value {
+                Some(value) => terms.constant(value),
+                None => terms.add(Term::Input(position)),
+            });
+        let inputs: Vec<_> = inputs.collect();
+        let value = specialise_on(&mut terms, arguments.model(), &inputs).value;
+        match &terms[value] {
+            Term::Fail(failure) => Err((**failure).clone().into()),
             _ => Ok(translate::formula(&terms, value, arguments)),
         }
     }

@@ -365,10 +365,10 @@ impl Translator<'_> {
     /// A value of the subject, by its name if that is an open enum.
     fn case(&self, cases: &Cases, number: u64) -> String {
         if let Term::Input(input) = self.terms[cases.subject]
-            && let Type::Enum { variants, .. } = self.arguments.inputs()[input].ty
+            && let Type::Enum { variants, .. } = &self.arguments.inputs()[input].ty
             && let Some(variant) = variants.iter().find(|variant| variant.number == number)
         {
-            return variant.name.to_owned();
+            return variant.name.to_string();
         }
         number.to_string()
     }
@@ -383,13 +383,19 @@ impl Translator<'_> {
             &Term::Guard(test, cost) => {
                 return self.choice(test, self.value(cost), &Polynomial::default());
             }
-            &Term::Loop(span, Combine::Dearest) => {
+            &Term::Loop(span, Combine::Max) => {
                 return self.reduction("max", span, self.value(span.body));
             }
             &Term::Series(span, _) | &Term::Loop(span, _) => {
                 return self.reduction("sum", span, self.value(span.body));
             }
             Term::Float(bits) => f64::from_bits(*bits).to_string(),
+            Term::FloatBinary(..)
+            | Term::FloatUnary(..)
+            | Term::FloatTest(..)
+            | Term::ToFloat(_)
+            | Term::ToInteger(_)
+            | Term::Run(_) => format!("{:?}", self.terms[id]),
             Term::Text(text) => format!("{text:?}"),
             Term::Input(input) => self.input_name(*input).to_owned(),
             Term::Index(depth) => self
@@ -411,9 +417,9 @@ impl Translator<'_> {
                 self.show(*start, Sum),
                 self.show(*end, Sum)
             ),
-            Term::Field(base, name) => format!("{}.{name}", self.show(*base, Tight)),
+            Term::Field(base, _, name) => format!("{}.{name}", self.show(*base, Tight)),
             Term::Apply(function, arguments) => {
-                format!("{}({})", function.0.name, self.list(arguments))
+                format!("{}({})", function.name, self.list(arguments))
             }
             Term::Fail(_) | Term::Number(_) | Term::Less(..) | Term::Equal(..) | Term::Not(_) => {
                 unreachable!("these simplify, or are no operand of another term")

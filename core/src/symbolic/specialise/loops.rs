@@ -1,20 +1,43 @@
-//! Loops: summed or written out if their range is known, and otherwise left as one term.
+//! Loops: summed or written out if their trips are known, and otherwise left as one term.
 
-use super::{Frame, TOTAL, Walker};
+use super::{Frame, Walked, Walker};
 use crate::{
-    description::{Binary, Combine, Expr, Range},
-    runtime::Samples,
-    symbolic::{Id, Span, Term},
+    description::{Binary, Combine, FaultId, Node, NumberKind, Var},
+    runtime::{FloatSamples, Samples},
+    symbolic::{Carried, Id, Run, Span, Term},
 };
 
-/// How many trips in all may be written out, of loops whose range is known.
+/// How many trips in all may be written out.
 const MAX_UNROLLED: u64 = 1024;
 /// How many of them are joined one after the other.
 const MAX_CHAINED: u64 = 16;
+/// How many trips that may or may not happen are written out for a planner. A loop that halves a
+/// `u64` has no more.
+const MAX_UNCERTAIN: u64 = 65;
+
+/// An index, and the kind of number that the body gives.
+type Head = (Var, NumberKind);
+
+/// A loop that carries state.
+#[derive(Clone, Copy)]
+struct Stateful<'a> {
+    combine: Combine,
+    kind: NumberKind,
+    control: Control<'a>,
+    body: &'a Node,
+}
+
+#[derive(Clone, Copy)]
+enum Control<'a> {
+    /// An index, which counts up to an end.
+    For(Var, Id),
+    While(&'a Node),
+}
 
 impl Walker<'_> {
-    fn trip(&mut self, frame: &Frame, range: &Range, index: Term, body: &Expr) -> Result<Id, Id> {
-        self.locals[frame.locals + range.index as usize] = self.terms.add(index);
+    fn trip(&mut self, frame: &Frame, index: Var, at: Term, body: &Node) -> Walked {
+        let at = self.terms.add(at);
+        self.bind(frame, index, at);
         self.one(frame, body)
     }
 
@@ -22,90 +45,261 @@ impl Walker<'_> {
     fn span(
         &mut self,
         frame: &Frame,
-        range: &Range,
+        (index, kind): Head,
         [start, end]: [Id; 2],
-        body: &Expr,
-    ) -> Result<Span, Id> {
-        let index = Term::Index(self.loops);
+        body: &Node,
+    ) -> Walked<Span> {
+        let own = Term::Index(self.loops);
         self.loops += 1;
-        let body = self.trip(frame, range, index.clone(), body);
+        let body = self.trip(frame, index, own.clone(), body);
         self.loops -= 1;
         Ok(Span {
-            index: self.terms.add(index),
+            index: self.terms.add(own),
             start,
             end,
             body: body?,
+            kind,
         })
     }
 
     pub(super) fn series(
         &mut self,
         frame: &Frame,
-        range: &Range,
+        head @ (index, kind): Head,
         degree: usize,
-        body: &Expr,
-    ) -> Result<Id, Id> {
-        let ends = [self.one(frame, range.start)?, self.one(frame, range.end)?];
+        args: &[Node],
+    ) -> Walked {
+        let (ends, body) = (self.two(frame, args)?, &args[2]);
         if let [Some(start), Some(end)] = ends.map(|end| self.terms.as_number(end)) {
-            let mut samples = Samples::new(start, end, degree);
-            while let Some(index) = samples.next_index() {
-                let sample = self.trip(frame, range, Term::Number(index), body)?;
-                let Some(sample) = self.terms.as_number(sample) else {
-                    break;
+            let (mut wholes, mut floats) = (
+                Samples::new(start, end, degree),
+                FloatSamples::new(start, end, degree),
+            );
+            loop {
+                let at = match (kind, wholes.next_index(), floats.next_index()) {
+                    (NumberKind::Integer, None, _) => {
+                        return self.number(frame, wholes.sum(), FaultId::TOTAL);
+                    }
+                    (NumberKind::Float, _, None) => return Ok(self.terms.float(floats.sum())),
+                    (NumberKind::Integer, Some(at), _) | (NumberKind::Float, _, Some(at)) => at,
                 };
-                samples.push(sample.into());
-            }
-            if samples.next_index().is_none() {
-                return samples
-                    .sum()
-                    .map(|sum| self.terms.number(sum))
-                    .ok_or_else(|| self.failure(frame.error(TOTAL)));
+                let sample = self.trip(frame, index, Term::Number(at), body)?;
+                match self.terms[sample] {
+                    Term::Number(number) => wholes.push(number.into()),
+                    Term::Float(bits) => floats.push(f64::from_bits(bits)),
+                    _ => break,
+                }
             }
         }
-        let span = self.span(frame, range, ends, body)?;
+        let span = self.span(frame, head, ends, body)?;
+        if kind == NumberKind::Integer
+            && self.terms.indices(span.body) & self.terms.indices(span.index) == 0
+        {
+            let trips = self.terms.binary(Binary::Sub, span.end, span.start);
+            return self.times(frame, kind, [trips, span.body]);
+        }
         Ok(self.terms.add(Term::Series(span, degree)))
     }
 
     pub(super) fn run(
         &mut self,
         frame: &Frame,
-        range: &Range,
+        head @ (index, kind): Head,
         combine: Combine,
-        body: &Expr,
-    ) -> Result<Id, Id> {
-        let ends = [self.one(frame, range.start)?, self.one(frame, range.end)?];
-        if let [Some(start), Some(end)] = ends.map(|end| self.terms.as_number(end))
-            && end.saturating_sub(start) <= MAX_UNROLLED - self.unrolled
-        {
-            self.unrolled += end.saturating_sub(start);
-            let operator = match combine {
-                Combine::Sum => Binary::Add,
-                Combine::Dearest => Binary::Max,
-            };
-            return self.unroll(frame, range, start..end, operator, body);
+        args: &[Node],
+    ) -> Walked {
+        let (ends, body) = (self.two(frame, args)?, &args[2]);
+        if !self.mutable.is_empty() && !body.carried().is_empty() {
+            self.bind(frame, index, ends[0]);
+            return self.stateful(
+                frame,
+                Stateful {
+                    combine,
+                    kind,
+                    control: Control::For(index, ends[1]),
+                    body,
+                },
+            );
         }
-        let span = self.span(frame, range, ends, body)?;
+        if let [Some(start), Some(end)] = ends.map(|end| self.terms.as_number(end))
+            && (1..=MAX_UNROLLED - self.unrolled).contains(&end.saturating_sub(start))
+        {
+            self.unrolled += end - start;
+            return self.unroll(frame, (head, combine), start..end, body);
+        }
+        let span = self.span(frame, head, ends, body)?;
         Ok(self.terms.add(Term::Loop(span, combine)))
     }
 
-    /// Writes out some trips. Many are joined in halves, so that the graph stays shallow.
+    /// Writes out some trips. Many integers are joined in halves, so that the graph stays shallow.
     fn unroll(
         &mut self,
         frame: &Frame,
-        range: &Range,
-        mut trips: std::ops::Range<u64>,
-        operator: Binary,
-        body: &Expr,
-    ) -> Result<Id, Id> {
-        if trips.end.saturating_sub(trips.start) > MAX_CHAINED {
+        form @ ((index, kind), combine): (Head, Combine),
+        trips: std::ops::Range<u64>,
+        body: &Node,
+    ) -> Walked {
+        if trips.end - trips.start > MAX_CHAINED && kind == NumberKind::Integer {
             let middle = trips.start.midpoint(trips.end);
-            let early = self.unroll(frame, range, trips.start..middle, operator, body)?;
-            let late = self.unroll(frame, range, middle..trips.end, operator, body)?;
-            return self.apply(frame, operator, [early, late], TOTAL);
+            let halves = [
+                self.unroll(frame, form, trips.start..middle, body)?,
+                self.unroll(frame, form, middle..trips.end, body)?,
+            ];
+            return self.joined(frame, combine, kind, halves);
         }
-        trips.try_fold(Id::ZERO, |total, index| {
-            let trip = self.trip(frame, range, Term::Number(index), body)?;
-            self.apply(frame, operator, [total, trip], TOTAL)
+        let first = self.trip(frame, index, Term::Number(trips.start), body)?;
+        trips.skip(1).try_fold(first, |total, at| {
+            let trip = self.trip(frame, index, Term::Number(at), body)?;
+            self.joined(frame, combine, kind, [total, trip])
         })
+    }
+
+    pub(super) fn repeat(&mut self, frame: &Frame, kind: NumberKind, args: &[Node]) -> Walked {
+        self.stateful(
+            frame,
+            Stateful {
+                combine: Combine::Sum,
+                kind,
+                control: Control::While(&args[0]),
+                body: &args[1],
+            },
+        )
+    }
+
+    fn stateful(&mut self, frame: &Frame, it: Stateful) -> Walked {
+        let neutral = match (it.combine, it.kind) {
+            (Combine::Min, _) => self.terms.number(u64::MAX),
+            (Combine::Product, NumberKind::Integer) => Id::ONE,
+            (Combine::Product, NumberKind::Float) => self.terms.float(1.0),
+            (Combine::Sum | Combine::Max, kind) => self.zero(kind),
+        };
+        // Only the ranges of a planner's variables can show that an uncertain loop ends.
+        let uncertain = if self.terms.has_ranges() && self.loops == 0 {
+            MAX_UNCERTAIN
+        } else {
+            0
+        };
+        self.remaining(frame, it, neutral, uncertain)
+    }
+
+    fn goes_on(&mut self, frame: &Frame, control: Control) -> Walked {
+        match control {
+            Control::For(index, end) => Ok(self
+                .terms
+                .less(self.locals[frame.locals + index.index()], end)),
+            Control::While(test) => self.one(frame, test),
+        }
+    }
+
+    /// The total after one more trip.
+    fn advance(&mut self, frame: &Frame, it: Stateful, total: Id) -> Walked {
+        let trip = self.one(frame, it.body)?;
+        if let Control::For(index, _) = it.control {
+            let next = self.terms.binary(
+                Binary::Add,
+                self.locals[frame.locals + index.index()],
+                Id::ONE,
+            );
+            self.bind(frame, index, next);
+        }
+        self.joined(frame, it.combine, it.kind, [total, trip])
+    }
+
+    /// The total after the trips that remain, of which some that are uncertain may be written out.
+    fn remaining(&mut self, frame: &Frame, it: Stateful, mut total: Id, uncertain: u64) -> Walked {
+        // A condition that assigns cannot be tried twice.
+        let can_try = !matches!(it.control, Control::While(test) if test.assigns());
+        while can_try && self.unrolled < MAX_UNROLLED {
+            let test = self.goes_on(frame, it.control)?;
+            if test == Id::ZERO {
+                return Ok(total);
+            }
+            if test != Id::ONE && uncertain == 0 {
+                break;
+            }
+            self.unrolled += 1;
+            if test == Id::ONE {
+                total = self.advance(frame, it, total)?;
+                continue;
+            }
+            let [more, done] = self.branches(test, |walker, holds| match holds {
+                true => walker
+                    .advance(frame, it, total)
+                    .and_then(|total| walker.remaining(frame, it, total, uncertain - 1)),
+                false => Ok(total),
+            });
+            return Ok(self.terms.select(test, more, done));
+        }
+        self.recurrence(frame, it, total)
+    }
+
+    /// The trips that remain, as one term.
+    fn recurrence(&mut self, frame: &Frame, it: Stateful, total: Id) -> Walked {
+        let mut vars = it.body.carried();
+        match it.control {
+            Control::For(index, _) => vars.insert(0, index),
+            Control::While(test) => vars.extend(
+                test.carried()
+                    .into_iter()
+                    .filter(|var| !it.body.carried().contains(var)),
+            ),
+        }
+        let state = |walker: &Self, total| {
+            vars.iter()
+                .map(|var| walker.locals[frame.locals + var.index()])
+                .chain([total])
+                .collect::<Vec<_>>()
+        };
+        let (first, depth) = (state(self, total), self.loops);
+        let own: Vec<_> = (depth..depth + first.len())
+            .map(|depth| self.terms.add(Term::Index(depth)))
+            .collect();
+        vars.iter()
+            .zip(&own)
+            .for_each(|(&var, &own)| self.bind(frame, var, own));
+
+        self.loops += own.len();
+        let walked = self.goes_on(frame, it.control).map(|test| {
+            self.conditions.push(test);
+            let total = self.advance(frame, it, own[vars.len()]);
+            self.conditions.pop();
+            (test, total)
+        });
+        self.loops = depth;
+        let (test, next) = match walked? {
+            (test, Ok(total)) => (test, state(self, total)),
+            // In the domain, the loop has no more trips.
+            (_, Err(_)) => (Id::ZERO, own.clone()),
+        };
+
+        let names = vars
+            .iter()
+            .map(|var| frame.definition.variables[var.index()].name.clone())
+            .chain(["total".to_owned()]);
+        let variables =
+            itertools::izip!(names, own, first, next).map(|(name, own, first, next)| Carried {
+                name,
+                own,
+                first,
+                next,
+            });
+        let run = Run {
+            test,
+            variables: variables.collect(),
+        };
+        let whole = self.terms.add(Term::Run(run.clone().into()));
+        let last = run
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(position, it)| match it.next == it.own {
+                true => it.first,
+                false => self.terms.field(whole, position, &it.name),
+            });
+        let last: Vec<_> = last.collect();
+        vars.iter()
+            .zip(&last)
+            .for_each(|(&var, &last)| self.bind(frame, var, last));
+        Ok(last[vars.len()])
     }
 }
