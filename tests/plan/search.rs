@@ -117,7 +117,7 @@ fn nothing_fits_a_limit() {
 fn nothing_fits_a_constraint() {
     assert_eq!(
         refusal(grid(cycles::MODEL, 9).limit(bytes::MODEL, 1)),
-        "nothing fits: cycles: the grid must fit the tiles; the closest candidate \
+        "nothing fits: cycles: the grid must fit the tiles (line 17); the closest candidate \
          (rows=9 columns=9 method=Scalar) misses that by 17"
     );
 }
@@ -201,6 +201,6 @@ fn an_authors_bound_and_function_are_tested() {
     let fault = |goal: Goal| grid(goal, 1).verify(200).unwrap_err().to_string();
     assert!(fault(goal().at_least(too_high::MODEL)).contains("the lower bound `too_high` gives"));
     assert!(
-        fault(goal().compiled(|_| Ok(1))).contains("the compiled function gives 1 but `cycles`")
+        fault(goal().compiled("rows", |_: u32| Ok(1_u64))).contains("the compiled function gives 1 but `cycles`")
     );
 }

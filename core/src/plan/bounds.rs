@@ -1,7 +1,14 @@
 //! Bounds on a model over ranges of its arguments.
 
-use super::{Domain, PlanError, relax, space::Space};
+use super::{
+    Domain, PlanError,
+    bridge::{self, Specialised},
+    graph::End,
+    relax::{Question, Relaxation, Rules},
+    space::Space,
+};
 use crate::interpret::Arguments;
+use itertools::Itertools;
 use std::ops::RangeInclusive;
 
 /// A range that holds the model's value at every point of its domain, with some arguments free.
@@ -24,15 +31,31 @@ pub fn bounds<'a>(
     free: impl IntoIterator<Item = (&'a str, impl Into<Domain>)>,
 ) -> Result<Option<RangeInclusive<u64>>, PlanError> {
     let mut space = Space::new([arguments.model()].into_iter());
-    space.complete(|open| open.clone_from(arguments));
+    for input in arguments.inputs() {
+        input
+            .value
+            .iter()
+            .try_for_each(|value| space.set(&input.name, value, true))?;
+    }
     for (name, domain) in free {
         space.vary(name, &domain.into())?;
     }
     space.check()?;
-    let ranges = space.ranges();
-    let (mut graph, mut constraints) = (relax::Graph::new(&ranges), Vec::new());
-    let value = space.specialise(0, &mut graph, &mut constraints);
-    let conditions: Vec<_> = constraints.iter().map(|it| it.holds).collect();
-    let range = relax::range(&graph, &ranges, &conditions, value);
-    Ok(range.map(|[low, high]| low..=high))
+    let Specialised {
+        graph,
+        values,
+        constraints,
+    } = bridge::specialise(&space, 0..1, &space.ranges());
+    let conditions = constraints.iter().flat_map(|it| graph.conjuncts(it.holds));
+    let question = Question {
+        inputs: Vec::new(),
+        conditions: conditions.sorted().collect(),
+        outputs: vec![(values[0], End::Low), (values[0], End::High)],
+    };
+    let mut relaxation = Relaxation::new(&graph, &question, Rules::All);
+    relaxation.run();
+    let plain = graph.range(values[0]).whole();
+    let low = plain.low.max(relaxation.output(0)[0] as u64);
+    let high = plain.high.min(relaxation.output(1)[0].ceil() as u64);
+    Ok((relaxation.alive()[0] != 0.0 && low <= high).then_some(low..=high))
 }

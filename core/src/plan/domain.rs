@@ -15,6 +15,9 @@ use std::ops::{Range, RangeInclusive};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Domain(Values);
 
+/// Makes the domain for a size.
+pub(super) type OfSize = fn(u32) -> Domain;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Values {
     /// At least one.
@@ -167,6 +170,15 @@ impl Domain {
         ]
     }
 
+    /// The function and the text of its size, in `splits(..)` or `divisors(..)`.
+    pub(super) fn function(written: &str) -> Option<(OfSize, &str)> {
+        match written.strip_suffix(')')?.split_once('(')? {
+            ("splits", size) => Some((Self::splits, size.trim())),
+            ("divisors", size) => Some((Self::divisors, size.trim())),
+            _ => None,
+        }
+    }
+
     /// Reads `1..=64`, `0..4096:64`, `4,8,16`, `splits(512)`, `divisors(96)` or `all`. It gives
     /// nothing for text that is a single value.
     pub(super) fn parse(ty: &'static Type, written: &str) -> Result<Option<Self>, String> {
@@ -174,24 +186,24 @@ impl Domain {
             return Ok(None);
         }
         text::not_grouped(written)?;
-        let call = written.strip_suffix(')').and_then(|it| it.split_once('('));
         let size =
             |n| u32::try_from(text::number(n)?).map_err(|_| format!("`{n}` does not fit `u32`"));
-        Ok(Some(match (call, written.split_once("..")) {
-            _ if text::parse(ty, written).is_ok() => return Ok(None),
-            _ if written.eq_ignore_ascii_case("all") => Self::all(),
-            (Some(("splits", n)), _) => Self::splits(size(n)?),
-            (Some(("divisors", n)), _) => Self::divisors(size(n)?),
-            (_, Some((first, rest))) => {
-                let (numbers, step) = text::range(first, rest)?;
-                Self::steps(numbers, step)
-            }
-            _ => {
-                let values = text::separated(written).map(|item| text::parse(ty, item));
-                let values: Vec<_> = values.collect::<Result<_, _>>()?;
-                values.iter().filter_map(|value| value.number()).collect()
-            }
-        }))
+        Ok(Some(
+            match (Self::function(written), written.split_once("..")) {
+                _ if text::parse(ty, written).is_ok() => return Ok(None),
+                _ if written.eq_ignore_ascii_case("all") => Self::all(),
+                (Some((function, n)), _) => function(size(n)?),
+                (_, Some((first, rest))) => {
+                    let (numbers, step) = text::range(first, rest)?;
+                    Self::steps(numbers, step)
+                }
+                _ => {
+                    let values = text::separated(written).map(|item| text::parse(ty, item));
+                    let values: Vec<_> = values.collect::<Result<_, _>>()?;
+                    values.iter().filter_map(|value| value.number()).collect()
+                }
+            },
+        ))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Why there is no plan.
 
-use crate::{Error, interpret::InterpretError};
+use crate::{Amount, Error, interpret::InterpretError};
 
 /// A problem that is stated wrongly, or that has no plan.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PlanError {
     /// A name or a value is wrong or missing.
@@ -20,7 +20,7 @@ pub enum PlanError {
     /// Every candidate is ruled out.
     #[error("nothing fits: {0}")]
     NothingFits(Obstacle),
-    /// The time budget ended before any plan was found.
+    /// The time budget ended, or the search was stopped, before any plan was found.
     #[error("the time budget ended before any plan was found")]
     OutOfTime,
     /// [`Search::verify`](super::Search::verify) found a fault.
@@ -36,26 +36,26 @@ impl PlanError {
 }
 
 /// The first constraint or limit that no candidate meets, of those that meet the ones before it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// A model is above its limit.
     #[error(
         "`{model}` is limited to {most}, and the closest candidate ({closest}) needs {least}, which is {} more",
-        least - most
+        least.saturating_sub(*most)
     )]
     Limit {
         /// The model.
-        model: &'static str,
+        model: String,
         /// The limit.
-        most: u64,
+        most: Amount,
         /// Its least value.
-        least: u64,
+        least: Amount,
         /// Where it has that value, as `name=value`.
         closest: String,
     },
     /// The candidates are outside a model's domain.
-    #[error("{error}; {}", match missed_by {
+    #[error("{error} (line {}); {}", error.line(), match missed_by {
         Some(gap) => format!("the closest candidate ({closest}) misses that by {gap}"),
         None => format!("one such candidate is ({closest})"),
     })]
@@ -67,4 +67,18 @@ pub enum Obstacle {
         /// The candidate, as `name=value`.
         closest: String,
     },
+    /// A search over alternatives was given none.
+    #[error("there is no alternative to try")]
+    NoAlternative,
+}
+
+impl Obstacle {
+    /// Orders obstacles by how near their closest candidate comes to being a plan.
+    pub(super) fn distance(&self) -> (u8, Amount) {
+        match *self {
+            Self::Limit { most, least, .. } => (0, least.saturating_sub(most)),
+            Self::Constraint { missed_by, .. } => (1, missed_by.unwrap_or(u64::MAX).into()),
+            Self::NoAlternative => (2, Amount::default()),
+        }
+    }
 }

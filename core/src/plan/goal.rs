@@ -1,9 +1,42 @@
 //! A model that a search minimises or limits.
 
-use crate::{Error, Model};
+use crate::{
+    Amount, Error, Model, Value,
+    runtime::{Arena, FromValue},
+};
 use std::{fmt, sync::Arc};
 
-type Compiled = dyn Fn(&[u64]) -> Result<u64, Error> + Send + Sync;
+/// Gives nothing if the value is not of the type that it takes.
+type Compiled = dyn Fn(&Value) -> Option<Result<Amount, Error>> + Send + Sync;
+
+/// A limit: any integer or float.
+pub trait Most {
+    /// The limit as a cost.
+    fn amount(self) -> Amount;
+}
+
+macro_rules! integer_limits {
+    ($($integer:ty),*) => {$(
+        impl Most for $integer {
+            fn amount(self) -> Amount {
+                u64::try_from(self).map_or(Amount::Fraction(self as f64), Amount::Whole)
+            }
+        }
+    )*};
+}
+integer_limits!(i32, u32, u64, usize);
+
+impl Most for f64 {
+    fn amount(self) -> Amount {
+        self.into()
+    }
+}
+
+impl Most for Amount {
+    fn amount(self) -> Amount {
+        self
+    }
+}
 
 /// A model, and what its author adds to make the search quicker. `name::MODEL` alone converts to one.
 ///
@@ -25,7 +58,7 @@ type Compiled = dyn Fn(&[u64]) -> Result<u64, Error> + Send + Sync;
 ///
 /// let goal = Goal::of(scatter::MODEL)
 ///     .at_least(scatter_floor::MODEL)
-///     .compiled(|values| scatter::checked(values[0] as u32));
+///     .compiled("parts", scatter::checked);
 /// let search = Search::minimise(goal).vary("parts", 1..=1000);
 /// search.verify(200)?;
 /// assert_eq!(search.best()?["parts"], 16);
@@ -34,11 +67,11 @@ type Compiled = dyn Fn(&[u64]) -> Result<u64, Error> + Send + Sync;
 #[derive(Clone)]
 pub struct Goal {
     pub(super) model: &'static Model,
-    pub(super) most: Option<u64>,
+    pub(super) most: Option<Amount>,
     pub(super) floor: Option<&'static Model>,
     /// Whether the search takes bounds from the model itself.
     pub(super) is_derived: bool,
-    pub(super) compiled: Option<Arc<Compiled>>,
+    pub(super) compiled: Option<(Arc<str>, Arc<Compiled>)>,
 }
 
 impl Goal {
@@ -55,9 +88,9 @@ impl Goal {
 
     /// Rules out the plans for which it is above this.
     #[must_use]
-    pub fn at_most(self, most: u64) -> Self {
+    pub fn at_most(self, most: impl Most) -> Self {
         Self {
-            most: Some(most),
+            most: Some(most.amount()),
             ..self
         }
     }
@@ -84,15 +117,19 @@ impl Goal {
         }
     }
 
-    /// Prices candidates by the compiled model, in place of interpreting it. The function gets
-    /// the variables' values, in the order in which they were made free.
+    /// Prices candidates by the compiled model, which gets the value of the parameter that has this
+    /// name. It is for a model that is [`bounded_by`](Self::bounded_by) another, or has loops with
+    /// carried state: the search prices others about as quickly by itself.
     #[must_use]
-    pub fn compiled(
+    pub fn compiled<T: for<'v> FromValue<'v>, C: Into<Amount>>(
         self,
-        price: impl Fn(&[u64]) -> Result<u64, Error> + Send + Sync + 'static,
+        name: &str,
+        price: impl Fn(T) -> Result<C, Error> + Send + Sync + 'static,
     ) -> Self {
+        let untyped =
+            move |value: &Value| Some(price(T::from_value(value, &Arena::new())?).map(C::into));
         Self {
-            compiled: Some(Arc::new(price)),
+            compiled: Some((name.into(), Arc::new(untyped))),
             ..self
         }
     }

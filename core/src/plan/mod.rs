@@ -19,11 +19,15 @@
 //! # Ok::<(), cyclecast::plan::PlanError>(())
 //! ```
 
+mod alternatives;
 mod bounds;
 mod branch;
+mod bridge;
+mod clock;
 mod domain;
 mod error;
 mod goal;
+mod graph;
 mod names;
 mod obstacle;
 pub mod planners;
@@ -32,11 +36,15 @@ mod relax;
 mod search;
 mod solve;
 mod space;
+mod statement;
+mod summary;
 mod verify;
 
 pub use bounds::bounds;
+pub use clock::Progress;
 pub use domain::Domain;
 pub use error::{Obstacle, PlanError};
-pub use goal::Goal;
-pub use ranking::{Plan, Ranking, Summary};
+pub use goal::{Goal, Most};
+pub use ranking::{Plan, Ranking};
 pub use search::{MAX_PLANS, Search};
+pub use summary::Summary;

@@ -1,83 +1,224 @@
-//! Finds what a name stands for among a model's inputs, which are its parameters and their fields.
+//! Finds what a name such as `rows`, `split.px` or `tiles[3].m` stands for.
 
 use super::PlanError;
 use crate::{
     Model,
     description::Type,
-    interpret::{Arguments, InterpretError},
+    interpret::{InterpretError, text},
+    suggest::advice,
 };
-use std::ops::Range;
+use itertools::Itertools;
+use smallvec::SmallVec;
 
-/// How many inputs a parameter of this type is.
-pub(super) fn width(ty: &Type) -> usize {
+/// The most items of a list that names may reach.
+pub(super) const MAX_ITEMS: usize = 100_000;
+
+/// The way to a part: the number of a parameter, and then of each field or item in turn.
+pub(super) type Path = SmallVec<[usize; 4]>;
+
+/// Parameters or fields, each with its name and type.
+pub(super) trait Members: Iterator<Item = (&'static str, &'static Type)> + Clone {}
+
+impl<T: Iterator<Item = (&'static str, &'static Type)> + Clone> Members for T {}
+
+pub(super) fn parameters(model: &'static Model) -> impl Members {
+    model.parameters.iter().map(|it| (it.name, it.ty))
+}
+
+/// The fields of a struct. Other types have none.
+pub(super) fn fields(ty: &'static Type) -> impl Members {
+    let fields = match ty {
+        Type::Record { fields, .. } => *fields,
+        _ => &[],
+    };
+    fields.iter().map(|it| (it.name, it.ty))
+}
+
+/// The type of a field or an item.
+pub(super) fn part(ty: &'static Type, position: usize) -> &'static Type {
     match ty {
-        Type::Record { fields, .. } => fields.iter().map(|field| width(field.ty)).sum(),
-        _ => 1,
+        Type::Record { fields, .. } => fields[position].ty,
+        Type::List { item, .. } => item,
+        Type::Tuple(types) => types[position],
+        Type::Number { .. } | Type::Bool | Type::Float | Type::Text | Type::Enum { .. } => ty,
     }
 }
 
-type Place = (&'static Type, Range<usize>);
+/// Whether two names are the same, but for letter case, `_`, `-` and spaces.
+pub(super) fn are_alike(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        let letters = name.bytes().filter(|it| !matches!(it, b'_' | b'-' | b' '));
+        letters.map(|it| it.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+/// Follows a whole name down from some members.
+fn follow(members: impl Members, name: &str, path: &mut Path) -> Option<&'static Type> {
+    let (first, mut rest) = name.split_at(
+        name.bytes()
+            .position(|it| matches!(it, b'.' | b'['))
+            .unwrap_or(name.len()),
+    );
+    let exact = members.clone().enumerate().find(|(_, it)| it.0 == first);
+    let (position, (_, mut ty)) =
+        exact.or_else(|| members.enumerate().find(|(_, it)| are_alike(it.0, first)))?;
+    path.push(position);
+    while !rest.is_empty() {
+        let (index, len);
+        ((index, rest), len) = match (ty, rest.strip_prefix('.')) {
+            (Type::Record { .. }, Some(field)) => return follow(fields(ty), field, path),
+            (Type::Tuple(types), Some(part)) => (
+                part.split_at(part.find(['.', '[']).unwrap_or(part.len())),
+                types.len(),
+            ),
+            (Type::List { len, .. }, None) => (
+                rest.strip_prefix('[')?.split_once(']')?,
+                len.unwrap_or(MAX_ITEMS),
+            ),
+            _ => return None,
+        };
+        let index = index.trim().parse().ok().filter(|&it| it < len)?;
+        path.push(index);
+        ty = part(ty, index);
+    }
+    Some(ty)
+}
+
+/// Visits each struct among some members, and inside them.
+fn each_struct(
+    members: impl Members,
+    path: &mut Path,
+    visit: &mut dyn FnMut(&Path, &'static Type),
+) {
+    for (position, (_, ty)) in members
+        .enumerate()
+        .filter(|it| matches!(it.1.1, Type::Record { .. }))
+    {
+        path.push(position);
+        visit(path, ty);
+        each_struct(fields(ty), path, visit);
+        path.pop();
+    }
+}
+
+/// The full name of what a path leads to.
+pub(super) fn full(mut members: impl Members, path: &[usize]) -> String {
+    let (name, mut ty) = members.nth(path[0]).expect("a path starts at a member");
+    let mut name = name.to_owned();
+    for &position in &path[1..] {
+        name += &match (ty, fields(ty).nth(position)) {
+            (_, Some((field, _))) => format!(".{field}"),
+            (Type::List { .. }, _) => format!("[{position}]"),
+            _ => format!(".{position}"),
+        };
+        ty = part(ty, position);
+    }
+    name
+}
+
+/// What a name stands for, if anything. The structs around a field may be left out, if only one
+/// field then has the name.
+pub(super) fn locate(
+    members: impl Members,
+    name: &str,
+) -> Result<Option<(Path, &'static Type)>, PlanError> {
+    let mut path = Path::new();
+    if let Some(ty) = follow(members.clone(), name, &mut path) {
+        return Ok(Some((path, ty)));
+    }
+    let mut found = SmallVec::<[_; 1]>::new();
+    each_struct(members.clone(), &mut Path::new(), &mut |outer, ty| {
+        let mut path = outer.clone();
+        found.extend(follow(fields(ty), name, &mut path).map(|ty| (path, ty)));
+    });
+    if found.len() > 1 {
+        let names = found
+            .iter()
+            .map(|it| format!("`{}`", full(members.clone(), &it.0)));
+        let (name, candidates) = (name.to_owned(), names.format(", ").to_string());
+        return Err(InterpretError::Ambiguous { name, candidates }.into());
+    }
+    Ok(found.pop())
+}
 
 /// The error for a name that no model has, with advice from this one.
 pub(super) fn unknown(model: &'static Model, name: &str) -> PlanError {
-    let located = Arguments::new(model).locate(name);
-    located.map_or_else(Into::into, |_| {
-        PlanError::invalid(name, "it is no parameter")
-    })
+    let members = parameters(model);
+    if let Some((list, rest)) = name.split_once('[')
+        && let Ok(Some((_, ty))) = locate(members.clone(), list)
+    {
+        let item = part(ty, 0);
+        return PlanError::invalid(
+            name,
+            match (ty, rest.split_once("].")) {
+                (Type::List { .. }, Some((_, field)))
+                    if follow(fields(item), field, &mut Path::new()).is_none() =>
+                {
+                    format!(
+                        "a `{item}` has no field `{field}`: {}",
+                        advice(field, fields(item).map(|it| it.0))
+                    )
+                }
+                (Type::List { len: None, .. }, _) => {
+                    format!("an index is a number below {MAX_ITEMS}")
+                }
+                _ => format!("a `{ty}` has no such item"),
+            },
+        );
+    }
+    let mut known = members.clone().map(|it| it.0.to_owned()).collect_vec();
+    each_struct(members.clone(), &mut Path::new(), &mut |outer, ty| {
+        known.extend(fields(ty).map(|(field, _)| match name.contains('.') {
+            true => format!("{}.{field}", full(members.clone(), outer)),
+            false => field.to_owned(),
+        }));
+    });
+    let (model, advice) = (model.name, advice(name, known.iter().unique()));
+    InterpretError::Unknown {
+        model,
+        name: name.to_owned(),
+        advice,
+    }
+    .into()
 }
 
-/// The type of what a name stands for in a model, and its place among the inputs.
-pub(super) fn locate(model: &'static Model, name: &str) -> Result<Option<Place>, InterpretError> {
-    /// Whether a member, or a field inside it, has these letters and digits.
-    fn has(member: &str, ty: &Type, wanted: &str) -> bool {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes()
-                .filter(u8::is_ascii_alphanumeric)
-                .map(|it| it.to_ascii_lowercase())
+/// A name that stands for several items of a list, as `tiles[*].m` or `tiles[0..4].m` does.
+pub(super) struct Several<'a> {
+    pub list: &'a str,
+    /// Nothing for all of them.
+    pub items: Option<std::ops::RangeInclusive<u64>>,
+    rest: &'a str,
+}
+
+impl<'a> Several<'a> {
+    pub fn of(name: &'a str) -> Result<Option<Self>, PlanError> {
+        for (open, _) in name.match_indices('[') {
+            let Some((inside, rest)) = name[open + 1..].split_once(']') else {
+                break;
+            };
+            let items = match (inside.trim(), inside.split_once("..")) {
+                ("*" | ".." | "", _) => None,
+                (_, Some((first, end))) => Some(
+                    text::range(first, end)
+                        .map_err(|it| PlanError::invalid(name, it))?
+                        .0,
+                ),
+                _ => continue,
+            };
+            let list = &name[..open];
+            return Ok(Some(Self { list, items, rest }));
         }
-        letters(member).eq(letters(wanted))
-            || matches!(ty, Type::Record { fields, .. } if fields.iter().any(|it| has(it.name, it.ty, wanted)))
+        Ok(None)
     }
-    /// What follows a member's name in a path, if the path starts with it.
-    fn inside<'a>(path: &'a str, member: &str) -> Option<&'a str> {
-        let rest = path.strip_prefix(member)?;
-        rest.strip_prefix('.')
-            .filter(|it| !it.is_empty())
-            .or(rest.is_empty().then_some(rest))
+
+    /// The name for one item.
+    pub fn item(&self, index: u64) -> String {
+        format!("{}[{index}]{}", self.list, self.rest)
     }
-    fn step(
-        members: &mut dyn Iterator<Item = (&str, &'static Type)>,
-        path: &str,
-        mut first: usize,
-    ) -> Option<Place> {
-        for (name, ty) in members {
-            match (inside(path, name), ty) {
-                (None, _) => first += width(ty),
-                (Some(""), _) => return Some((ty, first..first + width(ty))),
-                (Some(rest), Type::Record { fields, .. }) => {
-                    return step(
-                        &mut fields.iter().map(|field| (field.name, field.ty)),
-                        rest,
-                        first,
-                    );
-                }
-                _ => break,
-            }
-        }
-        None
-    }
-    // Listing a model's names takes longer than a small search, so that is the last resort.
-    let mut parameters = model.parameters.iter().map(|it| (it.name, it.ty));
-    let last = || name.rsplit('.').next().unwrap_or_default();
-    match step(&mut parameters.clone(), name, 0) {
-        None if let last = last()
-            && parameters.any(|(member, ty)| has(member, ty, last)) =>
-        {
-            match Arguments::new(model).locate(name) {
-                Err(InterpretError::Unknown { .. }) => Ok(None),
-                located => located.map(Some),
-            }
-        }
-        exact => Ok(exact),
+
+    /// A name with the first item in place of each run of them.
+    pub fn first(name: &str) -> Result<String, PlanError> {
+        Several::of(name)?.map_or_else(|| Ok(name.to_owned()), |it| Several::first(&it.item(0)))
     }
 }

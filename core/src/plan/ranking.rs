@@ -2,74 +2,177 @@
 
 use super::{
     PlanError,
-    branch::{Candidate, Found},
-    space::Space,
+    alternatives::{Alternatives, Found},
+    branch::Candidate,
+    bridge,
+    names::{self, are_alike},
+    solve::Problem,
 };
 use crate::{
-    Model, Param, Value,
-    description::{Type, Unit},
-    interpret::{Arguments, Breakdown},
-    report::{Cell, Chart, Report, Table, Tree},
+    Amount, Model, Param, Value,
+    description::Type,
+    interpret::Breakdown,
     runtime::{Arena, FromValue},
 };
-use serde::Serialize;
 use std::{fmt, ops::Index, sync::Arc};
 
 /// A value for each variable, and what that costs. It displays as `name=value`, and
 /// `plan["name"]` is a variable's number.
 #[derive(Clone)]
 pub struct Plan {
-    candidate: Candidate,
-    gap: Option<u64>,
-    space: Arc<Space>,
+    amounts: Vec<Amount>,
+    cost: Vec<u64>,
+    /// Empty if the search was complete.
+    gaps: Vec<Amount>,
+    /// The numbers of its alternative's choice, and then those of the space's variables.
+    values: Vec<u64>,
+    alternative: usize,
+    alternatives: Option<Arc<Alternatives>>,
+    pub(super) problem: Arc<Problem>,
+}
+
+/// Visits each number, boolean and variant in a value, with its name.
+fn scalars(name: String, value: &Value, visit: &mut impl FnMut(String, &Value)) {
+    if value.number().is_some() {
+        return visit(name, value);
+    }
+    for (at, part) in value.parts().iter().enumerate() {
+        let own = match value {
+            Value::Record(fields, _) => format!("{name}.{}", fields[at].name),
+            _ => format!("{name}[{at}]"),
+        };
+        scalars(own, part, visit);
+    }
+}
+
+/// A whole number as it is, and a fraction rounded up.
+fn rounded_up(amount: Amount) -> u64 {
+    amount.whole().unwrap_or(amount.as_f64().ceil() as u64)
 }
 
 impl Plan {
-    /// The value of each objective.
+    /// The value of each objective. That of a model which returns `f64` is rounded up.
     pub fn cost(&self) -> &[u64] {
-        &self.candidate.cost
+        &self.cost
     }
 
-    /// The number of each variable, in the order in which they were made free.
+    /// The same, with fractions as they are.
+    pub fn amounts(&self) -> &[Amount] {
+        &self.amounts
+    }
+
+    /// The models that those are the values of.
+    pub fn objectives(&self) -> impl Iterator<Item = &Model> {
+        let statement = &self.problem.statement;
+        statement
+            .objectives
+            .iter()
+            .map(|&goal| statement.goals[goal].model)
+    }
+
+    /// The number of each variable, in the order in which they were made free. Those that tell
+    /// [alternatives](super::Search::among) apart come first.
     pub fn values(&self) -> &[u64] {
-        &self.candidate.values
+        &self.values
+    }
+
+    /// The numbers of the space's variables.
+    pub(super) fn own_values(&self) -> &[u64] {
+        &self.values[self.values.len() - self.problem.space.variables.len()..]
+    }
+
+    /// The place of its alternative among those that the search was given. It is 0 in a plain search.
+    pub fn alternative(&self) -> usize {
+        self.alternative
+    }
+
+    /// The name, the type and the value of each field of its alternative's choice.
+    pub(super) fn choice(&self) -> impl Iterator<Item = ((&str, &'static Type), Value)> {
+        let all = self.alternatives.iter();
+        all.flat_map(|all| {
+            all.members()
+                .zip(all.values(self.alternative))
+                .map(|((name, ty), value)| ((name as &str, ty), value))
+        })
+    }
+
+    fn leading(&self) -> Vec<(String, Value)> {
+        let mut leading = Vec::new();
+        for ((name, _), value) in self.choice() {
+            scalars(name.to_owned(), &value, &mut |name, value| {
+                leading.push((name, value.clone()))
+            });
+        }
+        leading
     }
 
     /// Each variable's name and value.
-    pub fn variables(&self) -> impl Iterator<Item = (&str, Value)> {
-        let pairs = self.space.variables.iter().zip(self.values()).enumerate();
-        pairs.map(|(at, (variable, &number))| (self.space.label(at), variable.value(number)))
+    pub fn variables(&self) -> impl Iterator<Item = (String, Value)> {
+        let space = &self.problem.space;
+        let own = space
+            .labels()
+            .into_iter()
+            .zip(&space.variables)
+            .zip(self.own_values());
+        let own =
+            own.map(|((label, variable), &number)| (label.to_owned(), variable.value(number)));
+        self.leading().into_iter().chain(own)
     }
 
     /// A parameter or a field as its own type, which may be an enum, or a struct of variables.
     pub fn get<T: Param + for<'v> FromValue<'v>>(&self, name: &str) -> Result<T, PlanError> {
-        let (ty, value) = self.space.value(name, self.values())?;
-        let are_numbers = matches!((ty, T::TYPE), (Type::Number { .. }, Type::Number { .. }));
-        let typed = T::from_value(&value, &Arena::new()).filter(|_| are_numbers || ty == T::TYPE);
+        let (ty, value) = match self.choice().find(|it| are_alike(it.0.0, name)) {
+            Some(((_, ty), value)) => (ty, Some(value)),
+            None => {
+                let (ty, read) = self.problem.space.reader(name)?;
+                (ty, read(self.own_values()))
+            }
+        };
+        let value = value.ok_or_else(|| PlanError::invalid(name, "the list has no such item"))?;
+        let is_alike = match (ty, T::TYPE) {
+            (Type::Number { .. }, Type::Number { .. }) => true,
+            (Type::List { .. }, Type::List { .. }) => names::part(ty, 0) == names::part(T::TYPE, 0),
+            _ => ty == T::TYPE,
+        };
+        let typed = T::from_value(&value, &Arena::new()).filter(|_| is_alike);
         typed.ok_or_else(|| PlanError::invalid(name, format!("`{value}` is not a `{}`", T::TYPE)))
     }
 
-    /// If the time budget ended the search, by how much a plan that it did not see may beat this
-    /// one's first objective. `None` means that the search was complete.
+    /// If the search was stopped, by how much a plan that it did not see may beat this one's first
+    /// objective. `None` means that the search was complete.
     pub fn gap(&self) -> Option<u64> {
-        self.gap
+        self.gaps.first().copied().map(rounded_up)
+    }
+
+    /// The same for every objective, with fractions as they are.
+    pub fn gaps(&self) -> Option<&[Amount]> {
+        Some(&self.gaps[..]).filter(|gaps| !gaps.is_empty())
     }
 
     /// What each loop and site adds to the first objective.
     pub fn breakdown(&self) -> Result<Breakdown, PlanError> {
-        Ok(self.space.arguments(0, self.values()).breakdown()?)
+        self.breakdown_at(self.problem.statement.objectives[0])
     }
 
     /// The same for any model of the search.
     pub fn breakdown_of(&self, model: &'static Model) -> Result<Breakdown, PlanError> {
-        let arguments = self.arguments(|own| (own.name, own.file) == (model.name, model.file));
+        let is_it = |own: &Model| (own.name, own.file) == (model.name, model.file);
         let absent = || PlanError::invalid(model.name, "it is no model of this search");
-        Ok(arguments.ok_or_else(absent)?.breakdown()?)
+        self.breakdown_at(
+            self.problem
+                .space
+                .models()
+                .position(is_it)
+                .ok_or_else(absent)?,
+        )
     }
 
-    fn arguments(&self, is_wanted: impl Fn(&Model) -> bool) -> Option<Arguments> {
-        let model = self.space.models().position(is_wanted)?;
-        Some(self.space.arguments(model, self.values()))
+    pub(super) fn breakdown_at(&self, model: usize) -> Result<Breakdown, PlanError> {
+        let space = &self.problem.space;
+        Ok(bridge::breakdown(
+            space.binding(model).0,
+            space.arguments(model, self.own_values()),
+        )?)
     }
 }
 
@@ -78,16 +181,32 @@ impl Index<&str> for Plan {
 
     /// Panics if no variable has the name.
     fn index(&self, name: &str) -> &u64 {
-        match self.space.find(name) {
-            Ok(variable) => &self.values()[variable],
-            Err(_) => panic!("there is no variable `{name}` in the plan {self}"),
-        }
+        let own = self
+            .problem
+            .space
+            .find(name)
+            .map(|it| &self.own_values()[it]);
+        let leading = || {
+            Some(
+                &self.values[self
+                    .leading()
+                    .iter()
+                    .position(|it| are_alike(&it.0, name))?],
+            )
+        };
+        let found = own.ok().or_else(leading);
+        found.unwrap_or_else(|| panic!("there is no variable `{name}` in the plan {self}"))
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.space.describe(self.values()))
+        let choice = self
+            .alternatives
+            .as_ref()
+            .map(|all| all.describe(self.alternative));
+        let own = self.problem.space.describe(self.own_values());
+        f.write_str(format!("{} {own}", choice.unwrap_or_default()).trim())
     }
 }
 
@@ -97,143 +216,52 @@ impl fmt::Debug for Plan {
     }
 }
 
-/// The best plans of a search.
+/// The best plans of a search, or its Pareto front.
 #[derive(Clone, Debug)]
 pub struct Ranking {
-    /// The best first. There are none if nothing fits.
+    /// The least first. There are none if nothing fits.
     pub plans: Vec<Plan>,
     /// How many regions of candidates the search took bounds of.
     pub regions: u64,
-    objectives: Vec<&'static str>,
+    pub(super) is_front: bool,
 }
 
 impl Ranking {
-    pub(super) fn new(found: Found, space: &Arc<Space>, objectives: &[usize]) -> Self {
-        let plans = found.best.into_iter().map(|candidate| Plan {
-            gap: found
-                .unseen
-                .map(|least| candidate.cost[0].saturating_sub(least)),
-            candidate,
-            space: Arc::clone(space),
-        });
-        let names = objectives
-            .iter()
-            .filter_map(|&goal| Some(space.models().nth(goal)?.name));
+    pub(super) fn new(
+        found: Found,
+        alternatives: Option<&Arc<Alternatives>>,
+        is_front: bool,
+    ) -> Self {
+        let plans = found.plans.into_iter().map(
+            |(
+                Candidate {
+                    cost,
+                    alternative,
+                    values,
+                },
+                problem,
+            )| {
+                let [amounts, gaps] =
+                    problem.costs(&cost, found.unseen.as_deref().unwrap_or_default());
+                let mut plan = Plan {
+                    cost: amounts.iter().copied().map(rounded_up).collect(),
+                    amounts,
+                    gaps,
+                    values,
+                    alternative,
+                    alternatives: alternatives.cloned(),
+                    problem,
+                };
+                let leading = plan.leading();
+                plan.values
+                    .splice(..0, leading.iter().filter_map(|it| it.1.number()));
+                plan
+            },
+        );
         Self {
             plans: plans.collect(),
             regions: found.regions,
-            objectives: names.collect(),
+            is_front,
         }
     }
-
-    /// The plans with the breakdowns of the best, or nothing if there is no plan.
-    pub fn summary(&self) -> Result<Option<Summary<'_>>, PlanError> {
-        let Some(best) = self.plans.first() else {
-            return Ok(None);
-        };
-        let memory = best.arguments(|model| model.unit == Unit::Bytes);
-        let memory = memory.map(|arguments| arguments.breakdown()).transpose()?;
-        Ok(Some(Summary {
-            objectives: &self.objectives,
-            variables: best.variables().map(|(name, _)| name).collect(),
-            best: Line::of(best),
-            optimal: best.gap.is_none(),
-            gap: best.gap.unwrap_or(0),
-            breakdown: best.breakdown()?.tree(),
-            memory: memory.map(|breakdown| breakdown.tree()),
-            top: self.plans.iter().map(Line::of).collect(),
-            ranking: self,
-        }))
-    }
-}
-
-#[derive(Debug, Serialize)]
-struct Line<'a> {
-    cost: &'a [u64],
-    plan: &'a [u64],
-}
-
-impl<'a> Line<'a> {
-    fn of(plan: &'a Plan) -> Self {
-        Self {
-            cost: plan.cost(),
-            plan: plan.values(),
-        }
-    }
-}
-
-/// A [`Ranking`] as a report, or as the JSON that [`costs`](crate::costs) reads as its planned side.
-#[derive(Debug, Serialize)]
-pub struct Summary<'a> {
-    objectives: &'a [&'static str],
-    variables: Vec<&'a str>,
-    #[serde(flatten)]
-    best: Line<'a>,
-    optimal: bool,
-    gap: u64,
-    breakdown: Tree,
-    memory: Option<Tree>,
-    top: Vec<Line<'a>>,
-    #[serde(skip)]
-    ranking: &'a Ranking,
-}
-
-impl Summary<'_> {
-    /// A table of the plans, and the breakdowns of the best.
-    pub fn report(&self) -> Report {
-        let mut plans = Table::new(self.variables.iter().chain(self.objectives).copied());
-        for plan in &self.ranking.plans {
-            let values = plan.variables().map(|(_, value)| match value {
-                Value::Number(number) => Cell::from(number),
-                other => other.to_string().into(),
-            });
-            plans.push(values.chain(plan.cost().iter().map(|&cost| cost.into())));
-        }
-        let (name, cost) = (self.objectives[0], self.best.cost[0]);
-        let verdict = match self.optimal {
-            true => "The plan is optimal for the model. Its costs are predictions.".to_owned(),
-            false => format!(
-                "Time ran out. No plan has `{name}` below {}, so the gap is at most {} ({:.1}%).",
-                cost - self.gap,
-                self.gap,
-                100.0 * self.gap as f64 / cost.max(1) as f64
-            ),
-        };
-        let report = Report::new(format!("{name}: {}", self.ranking.plans[0]))
-            .table(plans)
-            .note(verdict)
-            .chart(Chart::new(self.breakdown.clone(), name))
-            .table(abridged(&self.breakdown).table());
-        let memory = self
-            .memory
-            .iter()
-            .filter(|memory| **memory != self.breakdown);
-        memory.fold(report, |report, memory| {
-            report.table(memory.table().titled("Memory, in bytes"))
-        })
-    }
-}
-
-/// The most rows of a breakdown in a report, unless its first levels alone have more.
-const MAX_ROWS: usize = 48;
-
-/// The tree down to the greatest depth that fits a screen.
-fn abridged(tree: &Tree) -> Tree {
-    fn cut(level: &mut Tree, depth: usize) {
-        if let Some(below) = depth.checked_sub(1) {
-            level
-                .children
-                .iter_mut()
-                .for_each(|child| cut(child, below));
-        } else {
-            (level.own, level.children) = (level.inclusive, Vec::new());
-        }
-    }
-    let mut depths: Vec<_> = tree.walk().map(|(depth, _)| depth).collect();
-    depths.sort_unstable();
-    let mut abridged = tree.clone();
-    if let Some(too_deep) = depths.get(MAX_ROWS) {
-        cut(&mut abridged, (too_deep - 1).max(1));
-    }
-    abridged
 }

@@ -1,135 +1,358 @@
-//! Joins the parts of a search: it specialises the goals, branches on their bounds and prices them.
+//! Solves one statement: it specialises the goals, branches on their bounds and prices them.
 
 use super::{
-    Goal, PlanError,
-    branch::{Branching, Candidate, Effort, Found},
-    relax::{Graph, Relaxation},
+    PlanError,
+    branch::{Axis, Branching, Kept, Keys, Least, Task},
+    bridge::{self, Specialised},
+    clock::{Clock, Progress, WORK_PER_LOOK},
+    graph::{End, Evaluator, Graph, Id, Node, Range},
+    relax::Question,
     space::Space,
+    statement::Statement,
 };
 use crate::{
-    Error,
-    description::Binary,
-    interpret::{Arguments, InterpretError},
-    symbolic::{Id, Term},
+    Amount, Error, Value,
+    description::{Binary, FloatBinary, FloatTest, Type},
+    interpret::InterpretError,
 };
+use smallvec::SmallVec;
 
-/// Some goals on a space, whose models are theirs in order, and then their floors.
-pub(super) struct Solver<'a> {
-    pub space: &'a Space,
-    pub goals: &'a [Goal],
-    /// The arguments of the models that have been interpreted, to be used again.
-    arguments: Vec<Option<Arguments>>,
+/// The most values of a variable that are tried, to see if all divide a number.
+const MAX_DIVISORS: u64 = 2048;
+
+/// A statement with its space.
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub statement: Statement,
+    pub space: Space,
 }
 
-impl<'a> Solver<'a> {
-    pub fn new(space: &'a Space, goals: &'a [Goal]) -> Self {
-        Self {
-            space,
-            goals,
-            arguments: Vec::new(),
+/// How candidates are priced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pricing {
+    /// On the graph, which has the models' values but may miss a failure of theirs. So the plans
+    /// that are kept must be [confirmed](Problem::confirms).
+    Graph,
+    /// By the models themselves.
+    Models,
+}
+
+/// What is minimised, and what is limited.
+pub(super) struct Aim {
+    pub objectives: SmallVec<[usize; 4]>,
+    /// One for each goal.
+    pub limits: SmallVec<[Option<Amount>; 4]>,
+}
+
+/// A number that orders as a cost does.
+pub(super) fn key(cost: Amount) -> u64 {
+    match cost {
+        Amount::Whole(number) => number,
+        Amount::Fraction(float) => Range::float_key(float),
+    }
+}
+
+impl Problem {
+    pub fn new(statement: Statement) -> Result<Self, PlanError> {
+        let space = statement.space()?;
+        Ok(Self { statement, space })
+    }
+
+    pub fn aim(&self) -> Aim {
+        Aim {
+            objectives: self.statement.objectives[..].into(),
+            limits: self.statement.goals.iter().map(|goal| goal.most).collect(),
         }
     }
 
-    /// The place of a goal's floor among the models of the space.
-    pub fn floor(&self, goal: usize) -> Option<usize> {
-        let earlier = self.goals[..goal]
+    /// The cost of a goal that a key stands for.
+    pub fn amount(&self, goal: usize, key: u64) -> Amount {
+        match bridge::is_float(self.statement.goals[goal].model) {
+            true => Amount::Fraction(f64::from_bits(key)),
+            false => Amount::Whole(key),
+        }
+    }
+
+    /// The cost of each objective, and its gap above the least that a plan not yet seen may have.
+    pub fn costs(&self, keys: &[u64], unseen: &[u64]) -> [Vec<Amount>; 2] {
+        let amounts = |keys: &[u64]| {
+            let pairs = self.statement.objectives.iter().zip(keys);
+            pairs
+                .map(|(&goal, &key)| self.amount(goal, key))
+                .collect::<Vec<_>>()
+        };
+        let costs = amounts(keys);
+        let gaps = costs
             .iter()
-            .filter(|goal| goal.floor.is_some());
-        self.goals[goal]
-            .floor
-            .map(|_| self.goals.len() + earlier.count())
+            .zip(amounts(unseen))
+            .map(|(cost, least)| cost.saturating_sub(least));
+        let gaps = gaps.collect();
+        [costs, gaps]
     }
 
     /// The value of one of the space's models, from its description.
     pub fn interpret(
-        &mut self,
+        &self,
         model: usize,
         values: &[u64],
-    ) -> Result<Result<u64, Error>, PlanError> {
-        self.arguments
-            .resize(self.arguments.len().max(model + 1), None);
-        let arguments =
-            self.arguments[model].get_or_insert_with(|| self.space.arguments(model, values));
-        self.space.update(model, values, arguments);
-        match arguments.evaluate() {
+    ) -> Result<Result<Amount, Error>, PlanError> {
+        match bridge::evaluate(
+            self.space.binding(model).0,
+            self.space.arguments(model, values),
+        ) {
             Err(InterpretError::Domain(error)) => Ok(Err(error)),
             other => Ok(Ok(other?)),
         }
     }
 
-    #[inline]
-    pub fn price(&mut self, goal: usize, values: &[u64]) -> Result<Result<u64, Error>, PlanError> {
-        match &self.goals[goal].compiled {
-            Some(compiled) => Ok(compiled(values)),
-            None => self.interpret(goal, values),
-        }
+    /// The value of a goal, by its compiled function if it has one.
+    pub fn price(&self, goal: usize, values: &[u64]) -> Result<Result<Amount, Error>, PlanError> {
+        let Some((name, compiled)) = &self.statement.goals[goal].compiled else {
+            return self.interpret(goal, values);
+        };
+        let value = self.space.reader(name)?.1(values);
+        let mismatch = || PlanError::invalid(name, "the compiled function takes another type");
+        value
+            .and_then(|value: Value| compiled(&value))
+            .ok_or_else(mismatch)
     }
 
-    /// The best candidates by some goals, in order, of those within the goals' domains and `limits`.
-    pub fn solve(
-        &mut self,
-        objectives: &[usize],
-        limits: &[Option<u64>],
-        effort: Effort,
-    ) -> Result<Found, PlanError> {
-        let ranges = self.space.ranges();
-        let mut graph = Graph::new(&ranges);
-        let (conditions, floors) = self.specialise(&mut graph, limits);
-        let terms: Vec<_> = objectives.iter().map(|&goal| floors[goal]).collect();
-        let relaxation = Relaxation::new(&graph, &ranges, &conditions, &terms);
-        let others = (0..self.goals.len()).filter(|goal| !objectives.contains(goal));
-        let order: Vec<_> = objectives.iter().copied().chain(others).collect();
-        let mut branching =
-            Branching::new(&self.space.variables, relaxation, objectives.len(), effort);
-        if self.goals.iter().all(|goal| goal.compiled.is_some()) {
-            branching = branching.in_batches();
+    /// Whether the models agree that a candidate is a plan, with this cost.
+    pub fn confirms(&self, aim: &Aim, cost: &[u64], values: &[u64]) -> Result<bool, PlanError> {
+        for (goal, most) in aim.limits.iter().enumerate() {
+            let claimed = aim.objectives.iter().zip(cost).find(|it| *it.0 == goal);
+            let value = self
+                .price(goal, values)?
+                .ok()
+                .filter(|&it| is_within(it, *most));
+            if !value.is_some_and(|value| claimed.is_none_or(|it| *it.1 == key(value))) {
+                return Ok(false);
+            }
         }
-        branching.run(|Candidate { cost, values }, cutoff| {
-            for (position, &goal) in order.iter().enumerate() {
-                let most = limits[goal].unwrap_or(u64::MAX);
-                let most = if position == 0 {
-                    most.min(cutoff)
-                } else {
-                    most
+        Ok(true)
+    }
+
+    /// The graph, the conditions on a plan, and a node for each goal that is never above it.
+    pub fn specialise(&self, limits: &[Option<Amount>]) -> (Graph, Vec<Id>, Vec<Id>) {
+        let goals = &self.statement.goals;
+        let models = |goal: usize| {
+            goals[goal]
+                .is_derived
+                .then_some(goal)
+                .into_iter()
+                .chain(self.statement.floor(goal))
+        };
+        let Specialised {
+            mut graph,
+            values,
+            constraints,
+        } = bridge::specialise(
+            &self.space,
+            (0..goals.len()).flat_map(models),
+            &self.space.ranges(),
+        );
+        let mut values = values.into_iter();
+        let floors = (0..goals.len()).map(|goal| {
+            let own = values.by_ref().take(models(goal).count());
+            let is_float = bridge::is_float(goals[goal].model);
+            own.fold(None, |most, value| {
+                let value = match (graph.is_float(value), is_float) {
+                    (false, true) => graph.add(Node::ToFloat(value)),
+                    (true, false) => graph.add(Node::ToInteger(value)),
+                    _ => value,
                 };
-                match (self.price(goal, values)?, cost.get_mut(position)) {
-                    (Ok(value), Some(cost)) if value <= most => *cost = value,
-                    (Ok(value), None) if value <= most => {}
-                    _ => return Ok(false),
+                Some(most.map_or(value, |most| {
+                    graph.add(match is_float {
+                        true => Node::FloatBinary(FloatBinary::Max, most, value),
+                        false => Node::Binary(Binary::Max, most, value),
+                    })
+                }))
+            })
+        });
+        let floors: Vec<_> = floors.flatten().collect();
+        let mut conditions = Vec::with_capacity(constraints.len() + limits.len());
+        conditions.extend(constraints.iter().flat_map(|it| graph.conjuncts(it.holds)));
+        for (&floor, &most) in floors.iter().zip(limits) {
+            conditions.extend(most.map(|most| limit(&mut graph, floor, most)));
+        }
+        conditions.retain(|&it| graph.range(it).whole().low == 0);
+        conditions.sort_unstable();
+        conditions.dedup();
+
+        let exact: Vec<_> = conditions
+            .iter()
+            .filter_map(|&it| graph.divisibility(it))
+            .collect();
+        graph.round_up_exact_quotients(|graph, a, b| match (graph.as_number(a), graph[b]) {
+            _ if exact.contains(&(a, b)) => true,
+            (Some(number), Node::Variable(variable)) => {
+                let domain = &self.space.variables[variable as usize].domain;
+                domain.last_index() < Some(MAX_DIVISORS)
+                    && domain.iter().all(|it| number.is_multiple_of(it))
+            }
+            _ => false,
+        });
+        (graph, conditions, floors)
+    }
+
+    /// A task over all the variables.
+    pub fn task<'a>(
+        &'a self,
+        graph: &'a Graph,
+        conditions: &[Id],
+        objectives: impl Iterator<Item = Id>,
+    ) -> Task<'a> {
+        let (mut inputs, mut axes) = (Vec::new(), Vec::new());
+        let plan = self
+            .space
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(number, variable)| {
+                variable.range().as_point().map_or_else(
+                    || {
+                        inputs.push(number);
+                        axes.push(Axis {
+                            domain: &variable.domain,
+                            is_nominal: matches!(variable.ty, Type::Enum { .. }),
+                        });
+                        Least::Axis(axes.len() - 1)
+                    },
+                    Least::Always,
+                )
+            });
+        Task {
+            graph,
+            plan: plan.collect(),
+            axes,
+            question: Question {
+                inputs,
+                conditions: conditions.to_vec(),
+                outputs: objectives.map(|it| (it, End::Low)).collect(),
+            },
+        }
+    }
+}
+
+fn is_within(value: Amount, most: Option<Amount>) -> bool {
+    value != u64::MAX && most.is_none_or(|most| value <= most)
+}
+
+/// The condition that a node is at most this.
+fn limit(graph: &mut Graph, id: Id, most: Amount) -> Id {
+    if graph.is_float(id) {
+        let most = graph.add(Node::Float(most.as_f64()));
+        return graph.add(Node::FloatTest(FloatTest::AtMost, id, most));
+    }
+    match most {
+        Amount::Fraction(most) if most < 0.0 || most.is_nan() => Id::ZERO,
+        _ => {
+            let most = graph.number(most.whole().unwrap_or(most.as_f64() as u64));
+            graph.at_most(id, most)
+        }
+    }
+}
+
+/// What a run keeps from one statement to the next.
+pub(super) struct Solver<'a> {
+    pub kept: Kept,
+    pub clock: &'a mut Clock,
+    pub pricing: Pricing,
+    pub regions: u64,
+    /// The least cost, by objective, of the statements that are yet to be solved.
+    pub waiting: Option<Keys>,
+}
+
+impl Solver<'_> {
+    /// Offers a problem's plans. If it is stopped, it gives the least cost, by objective, that a plan
+    /// which it has not seen may have.
+    pub fn solve(&mut self, problem: &Problem, aim: &Aim) -> Result<Option<Keys>, PlanError> {
+        let (graph, conditions, floors) = problem.specialise(&aim.limits);
+        let task = problem.task(
+            &graph,
+            &conditions,
+            aim.objectives.iter().map(|&it| floors[it]),
+        );
+        let (goals, pricing) = (&problem.statement.goals, self.pricing);
+        let is_on_graph = |goal: usize| {
+            pricing == Pricing::Graph && goals[goal].is_derived && goals[goal].compiled.is_none()
+        };
+        let needs_graph = (0..goals.len()).any(is_on_graph);
+        let (inputs, mut evaluator) = (task.question.inputs.clone(), None);
+        let mut values: Vec<_> = graph.variables.iter().map(|it| it.low).collect();
+        let others = (0..goals.len()).filter(|goal| !aim.objectives.contains(goal));
+        let order: SmallVec<[_; 4]> = aim.objectives.iter().copied().chain(others).collect();
+
+        let mut price = |axes: &[u64], kept: &mut Kept| {
+            inputs
+                .iter()
+                .zip(axes)
+                .for_each(|(&variable, &value)| values[variable] = value);
+            let mut certain = None;
+            if needs_graph {
+                let evaluator =
+                    evaluator.get_or_insert_with(|| Evaluator::new(&graph, &conditions, &floors));
+                if !evaluator.run(|variable| crate::description::Interval::point(values[variable]))
+                {
+                    return Ok(());
+                }
+                certain = Some(&*evaluator).filter(|it| it.is_certain);
+            }
+            let mut cost = Keys::new();
+            for &goal in &order {
+                let range = certain
+                    .filter(|_| is_on_graph(goal))
+                    .map(|it| it.range(floors[goal]));
+                let value = match range.filter(|it| it.is_point()) {
+                    Some(range) => Some(problem.amount(goal, range.key(End::Low))),
+                    None => problem.price(goal, &values)?.ok(),
+                };
+                match value.filter(|&it| is_within(it, aim.limits[goal])) {
+                    Some(value) if !cost.is_empty() || key(value) <= kept.most() => {
+                        cost.push(key(value))
+                    }
+                    _ => return Ok(()),
                 }
             }
-            Ok(true)
-        })
+            kept.offer(&cost[..aim.objectives.len()], &values);
+            Ok(())
+        };
+        self.branch(problem, &mut Branching::new(task), &mut price)
     }
 
-    /// The conditions on a plan, and a term for each goal that is never above it.
-    fn specialise(&self, graph: &mut Graph, limits: &[Option<u64>]) -> (Vec<Id>, Vec<Id>) {
-        let mut constraints = Vec::new();
-        let floors: Vec<_> = (0..self.goals.len())
-            .map(|goal| {
-                let own = self.goals[goal].is_derived.then_some(goal);
-                let models = own.into_iter().chain(self.floor(goal));
-                models.fold(graph.terms.number(0), |most, model| {
-                    let value = self.space.specialise(model, graph, &mut constraints);
-                    graph.terms.add(Term::Binary(Binary::Max, most, value))
-                })
-            })
-            .collect();
-        let mut conditions: Vec<_> = constraints.iter().map(|it| it.holds).collect();
-        for (&floor, most) in floors.iter().zip(limits) {
-            conditions.extend(most.map(|most| {
-                let most = graph.terms.number(most);
-                let above = graph.terms.add(Term::Less(most, floor));
-                graph.terms.add(Term::Not(above))
-            }));
-        }
-        // A bound that saturates is an overflow.
-        let saturated = graph.terms.number(u64::MAX);
-        conditions.extend(
-            floors
-                .iter()
-                .map(|&floor| graph.terms.less(floor, saturated)),
-        );
-        (conditions, floors)
+    /// Runs a search to its end, or until the clock stops it.
+    pub fn branch(
+        &mut self,
+        problem: &Problem,
+        branching: &mut Branching,
+        price: &mut super::branch::Price,
+    ) -> Result<Option<Keys>, PlanError> {
+        let unseen = loop {
+            let before = branching.work;
+            if branching.advance(&mut self.kept, price, WORK_PER_LOOK)? {
+                break None;
+            }
+            let (kept, waiting) = (&self.kept, &self.waiting);
+            let update = |progress: &mut Progress| {
+                if let Some((best, unseen)) = kept
+                    .plans()
+                    .next()
+                    .zip(least(branching.unseen(kept), waiting.clone()))
+                {
+                    [progress.cost, progress.gaps] = problem.costs(&best.cost, &unseen);
+                }
+            };
+            if self.clock.spend(branching.work - before, update).is_err() {
+                break branching.unseen(kept);
+            }
+        };
+        self.regions += branching.regions;
+        Ok(unseen)
     }
+}
+
+/// The lesser of two bounds, in each objective.
+pub(super) fn least(a: Option<Keys>, b: Option<Keys>) -> Option<Keys> {
+    let all = a.into_iter().chain(b);
+    all.reduce(|a, b| a.iter().zip(&b).map(|(a, b)| *a.min(b)).collect())
 }

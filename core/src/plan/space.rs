@@ -1,16 +1,14 @@
-//! A search's variables, and what each input of each of its models stands for.
+//! A search's variables, and what each parameter of each of its models stands for.
 
 use super::{
     Domain, PlanError,
-    names::{locate, unknown, width},
-    relax::Graph,
+    names::{self, are_alike, locate, parameters},
 };
 use crate::{
     Model, Value,
-    description::Type,
-    interpret::{Arguments, assembled, text},
-    suggest::{advice, plain},
-    symbolic::{Constraint, Id, Term, specialise_on},
+    description::{Interval, Type},
+    interpret::{InterpretError, text},
+    suggest::advice,
 };
 use itertools::Itertools;
 
@@ -34,103 +32,204 @@ impl Variable {
         }
     }
 
-    pub fn range(&self) -> [u64; 2] {
-        [0, self.domain.last_index().unwrap_or(0)].map(|index| self.domain.value(index))
+    pub fn range(&self) -> Interval {
+        let last = self.domain.last_index().unwrap_or(0);
+        Interval::new(self.domain.value(0), self.domain.value(last))
+    }
+
+    /// Its name without the structs around it.
+    fn short(&self) -> &str {
+        let list = self.name.find('[').unwrap_or(self.name.len());
+        &self.name[self.name[..list].rfind('.').map_or(0, |dot| dot + 1)..]
     }
 }
 
+/// What stands for a parameter, or for a part of one.
 #[derive(Clone, Debug)]
-enum Slot {
+pub(super) enum Slot {
     Open,
     Known(Value),
     Variable(usize),
+    /// The fields of a struct, or the items of a list or a tuple.
+    Parts(Vec<Slot>),
 }
 
-/// A model, with a slot for each of its inputs.
-#[derive(Debug)]
-struct Binding {
-    model: &'static Model,
-    slots: Vec<Slot>,
-}
+impl Slot {
+    /// Takes a struct, a list or a tuple apart.
+    fn parts(&mut self, ty: &'static Type) -> &mut Vec<Self> {
+        match self {
+            Self::Known(value) => {
+                *self = Self::Parts(value.parts().iter().cloned().map(Self::Known).collect())
+            }
+            Self::Open => {
+                let len = match ty {
+                    Type::List { len, .. } => len.unwrap_or(0),
+                    Type::Tuple(types) => types.len(),
+                    _ => names::fields(ty).count(),
+                };
+                *self = Self::Parts(vec![Self::Open; len]);
+            }
+            Self::Variable(_) | Self::Parts(_) => {}
+        }
+        match self {
+            Self::Parts(parts) => parts,
+            _ => unreachable!("a variable has no parts"),
+        }
+    }
 
-fn fill(slots: &mut std::slice::IterMut<Slot>, value: &Value) {
-    if let Value::Record(_, parts) = value {
-        parts.iter().for_each(|part| fill(slots, part));
-    } else if let Some(slot) = slots.next() {
-        *slot = Slot::Known(value.clone());
+    /// Gives a value to the parts that have none, or with `replaces` to all but the variables.
+    fn fill(&mut self, value: &Value, replaces: bool) {
+        match self {
+            Self::Parts(parts) if parts.len() == value.parts().len() => {
+                parts
+                    .iter_mut()
+                    .zip(value.parts())
+                    .for_each(|(part, value)| part.fill(value, replaces));
+            }
+            Self::Open => *self = Self::Known(value.clone()),
+            Self::Known(_) | Self::Parts(_) if replaces => *self = Self::Known(value.clone()),
+            Self::Known(_) | Self::Parts(_) | Self::Variable(_) => {}
+        }
+    }
+
+    /// Visits the slots of a type, in this one or in its fields.
+    fn each_of(&mut self, own: &'static Type, wanted: &Type, visit: &mut impl FnMut(&mut Self)) {
+        fn holds(own: &'static Type, wanted: &Type) -> bool {
+            own == wanted || names::fields(own).any(|field| holds(field.1, wanted))
+        }
+        if own == wanted {
+            visit(self);
+        } else if holds(own, wanted) {
+            for (part, (_, ty)) in self.parts(own).iter_mut().zip(names::fields(own)) {
+                part.each_of(ty, wanted, visit);
+            }
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        match self {
+            Self::Open => true,
+            Self::Known(_) | Self::Variable(_) => false,
+            Self::Parts(parts) => parts.iter().any(Self::is_open),
+        }
+    }
+
+    /// Lists what has no value, each with its type.
+    fn missing(&mut self, name: &str, ty: &'static Type, missing: &mut Vec<String>) {
+        match (&*self, ty) {
+            (Self::Known(_) | Self::Variable(_), _) => {}
+            (Self::Parts(_), _) | (Self::Open, Type::Record { .. }) => {
+                for (at, part) in self.parts(ty).iter_mut().enumerate() {
+                    let own = names::full([("", ty)].into_iter(), &[0, at]);
+                    part.missing(&format!("{name}{own}"), names::part(ty, at), missing);
+                }
+            }
+            (Self::Open, Type::Enum { variants, .. }) => {
+                let variants = variants.iter().map(|it| it.name).join("|");
+                missing.push(format!("`{name}: {ty} ({variants})`"));
+            }
+            (Self::Open, _) => missing.push(format!("`{name}: {ty}`")),
+        }
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Space {
     pub variables: Vec<Variable>,
-    bindings: Vec<Binding>,
+    /// Each model, with a slot for each of its parameters.
+    bindings: Vec<(&'static Model, Vec<Slot>)>,
 }
 
 impl Space {
-    /// Models whose inputs are all open.
+    /// Models whose parameters are all open.
     pub fn new(models: impl Iterator<Item = &'static Model>) -> Self {
-        let bindings = models.map(|model| {
-            let inputs = model.parameters.iter().map(|it| width(it.ty)).sum();
-            Binding {
-                model,
-                slots: vec![Slot::Open; inputs],
-            }
-        });
+        let bindings = models.map(|model| (model, vec![Slot::Open; model.parameters.len()]));
         Self {
-            variables: Vec::new(),
+            variables: Vec::with_capacity(16),
             bindings: bindings.collect(),
         }
     }
 
     pub fn models(&self) -> impl Iterator<Item = &'static Model> {
-        self.bindings.iter().map(|binding| binding.model)
+        self.bindings.iter().map(|binding| binding.0)
+    }
+
+    pub fn binding(&self, model: usize) -> (&'static Model, &[Slot]) {
+        (self.bindings[model].0, &self.bindings[model].1)
     }
 
     /// Lets `bind` fill what a name stands for, in each model that has it.
     fn bind(
         &mut self,
         name: &str,
-        mut bind: impl FnMut(&'static Type, &mut [Slot]) -> Result<(), String>,
+        mut bind: impl FnMut(&'static Type, &mut Slot) -> Result<(), String>,
     ) -> Result<(), PlanError> {
         let mut is_known = false;
-        for Binding { model, slots } in &mut self.bindings {
-            if let Some((ty, inputs)) = locate(model, name)? {
-                bind(ty, &mut slots[inputs]).map_err(|it| PlanError::invalid(name, it))?;
-                is_known = true;
+        for (model, slots) in &mut self.bindings {
+            let Some((path, _)) = locate(parameters(model), name)? else {
+                continue;
+            };
+            let (mut slot, mut ty) = (&mut slots[path[0]], model.parameters[path[0]].ty);
+            for &position in &path[1..] {
+                let parts = slot.parts(ty);
+                // A slice is as long as names reach.
+                if position >= parts.len() {
+                    parts.resize(position + 1, Slot::Open);
+                }
+                (slot, ty) = (&mut parts[position], names::part(ty, position));
             }
+            bind(ty, slot).map_err(|it| PlanError::invalid(name, it))?;
+            is_known = true;
         }
         is_known
             .then_some(())
-            .ok_or_else(|| unknown(self.bindings[0].model, name))
+            .ok_or_else(|| names::unknown(self.bindings[0].0, name))
     }
 
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<(), PlanError> {
-        let mut checked: Option<&'static Type> = None;
-        self.bind(name, |ty, slots| {
-            if checked
-                .replace(ty)
-                .is_none_or(|known| !std::ptr::eq(known, ty))
-            {
-                text::checked(ty, value.clone())?;
-            }
-            fill(&mut slots.iter_mut(), value);
+    /// Gives a value to what a name stands for. Unless it `replaces`, other values stay.
+    pub fn set(&mut self, name: &str, value: &Value, replaces: bool) -> Result<(), PlanError> {
+        let mut checked: Option<(&'static Type, Value)> = None;
+        self.bind(name, |ty, slot| {
+            let known = checked.take().filter(|it| std::ptr::eq(it.0, ty));
+            let value = known.map_or_else(|| text::checked(ty, value.clone()), |it| Ok(it.1))?;
+            slot.fill(&value, replaces);
+            checked = Some((ty, value));
             Ok(())
         })
     }
 
+    /// The same for every parameter and field of a type.
+    pub fn set_by_type(&mut self, ty: &Type, value: &Value, replaces: bool) {
+        for (model, slots) in &mut self.bindings {
+            for (slot, (_, own)) in slots.iter_mut().zip(parameters(model)) {
+                slot.each_of(own, ty, &mut |slot| slot.fill(value, replaces));
+            }
+        }
+    }
+
+    /// How many items a list has so far, if it has any.
+    pub fn len_of(&mut self, name: &str) -> Result<Option<usize>, PlanError> {
+        let mut most = None;
+        self.bind(name, |ty, slot| {
+            most = most.max(match (ty, slot) {
+                (Type::List { .. }, Slot::Known(value)) => Some(value.parts().len()),
+                (Type::List { .. }, Slot::Parts(parts)) => Some(parts.len()),
+                (Type::List { len, .. }, Slot::Open | Slot::Variable(_)) => *len,
+                _ => return Err(format!("a `{ty}` has no items")),
+            });
+            Ok(())
+        })?;
+        Ok(most)
+    }
+
     pub fn vary(&mut self, name: &str, domain: &Domain) -> Result<(), PlanError> {
         let (number, mut first) = (self.variables.len(), None::<Variable>);
-        self.bind(name, |ty, slots| {
+        self.bind(name, |ty, slot| {
             let is_number = |ty| matches!(ty, &Type::Number { .. });
             match &first {
                 None => {
-                    let name = name.to_owned();
-                    first = Some(Variable {
-                        name,
-                        ty,
-                        domain: domain.typed(ty)?,
-                    });
+                    let (name, domain) = (name.to_owned(), domain.typed(ty)?);
+                    first = Some(Variable { name, ty, domain });
                 }
                 Some(first) if first.ty == ty => {}
                 Some(first) if is_number(first.ty) && is_number(ty) => {
@@ -138,75 +237,76 @@ impl Space {
                 }
                 Some(first) => return Err(format!("it is both a `{}` and a `{ty}`", first.ty)),
             }
-            match std::mem::replace(&mut slots[0], Slot::Variable(number)) {
+            match std::mem::replace(slot, Slot::Variable(number)) {
                 Slot::Variable(_) => Err("it is made free twice".to_owned()),
-                _ => Ok(()),
+                Slot::Open | Slot::Known(_) | Slot::Parts(_) => Ok(()),
             }
         })?;
         self.variables.extend(first);
         Ok(())
     }
 
-    /// Lets `complete` give values to each model's inputs. Variables stay free.
-    pub fn complete(&mut self, complete: impl Fn(&mut Arguments)) {
-        for model in 0..self.bindings.len() {
-            let mut arguments = self.known(model);
-            complete(&mut arguments);
-            for (slot, input) in self.bindings[model]
-                .slots
-                .iter_mut()
-                .zip(arguments.inputs())
-            {
-                if let (Slot::Open | Slot::Known(_), Some(value)) = (&slot, &input.value) {
-                    *slot = Slot::Known(value.clone());
+    /// Fails if something is neither known nor free.
+    pub fn check(&mut self) -> Result<(), PlanError> {
+        const MAX_LISTED: usize = 40;
+        for (model, slots) in &mut self.bindings {
+            if slots.iter().any(Slot::is_open) {
+                let mut missing = Vec::new();
+                for (slot, (name, ty)) in slots.iter_mut().zip(parameters(model)) {
+                    slot.missing(name, ty, &mut missing);
+                }
+                let more = missing.len().saturating_sub(MAX_LISTED);
+                missing.truncate(MAX_LISTED);
+                missing.extend((more > 0).then(|| format!("and {more} more")));
+                if !missing.is_empty() {
+                    let (model, inputs) = (model.name, missing.join(", "));
+                    return Err(InterpretError::Missing { model, inputs }.into());
                 }
             }
         }
+        Ok(())
     }
 
-    /// Fails if some input is neither known nor free.
-    pub fn check(&self) -> Result<(), PlanError> {
-        let is_open = |binding: &Binding| binding.slots.iter().any(|it| matches!(it, Slot::Open));
-        match self.bindings.iter().position(is_open) {
-            Some(model) => {
-                let lows = self.variables.iter().map(|it| it.range()[0]).collect_vec();
-                Ok(self.arguments(model, &lows).evaluate().map(drop)?)
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// A variable's name without the structs around it, if that tells it from the others.
-    pub fn label(&self, variable: usize) -> &str {
-        fn last(variable: &Variable) -> &str {
-            variable.name.rsplit('.').next().unwrap_or_default()
-        }
-        let own = &self.variables[variable];
-        match self
-            .variables
-            .iter()
-            .filter(|it| last(it) == last(own))
-            .count()
-        {
-            1 => last(own),
-            _ => &own.name,
-        }
+    /// Each variable's name, without the structs around it if that tells it from the others.
+    pub fn labels(&self) -> Vec<&str> {
+        let counts = self.variables.iter().map(Variable::short).counts();
+        let labels = self.variables.iter().map(|it| match counts[it.short()] {
+            1 => it.short(),
+            _ => &it.name,
+        });
+        labels.collect()
     }
 
     pub fn find(&self, name: &str) -> Result<usize, PlanError> {
-        let all = || 0..self.variables.len();
-        let names = |it: usize| [self.label(it), &self.variables[it].name];
-        let exact = all().find(|&it| names(it).contains(&name));
-        exact
-            .or_else(|| all().find(|&it| names(it).iter().any(|own| plain(own) == plain(name))))
+        let only = |is_it: &dyn Fn(&Variable) -> bool| {
+            self.variables.iter().positions(is_it).exactly_one().ok()
+        };
+        only(&|it| it.name == name)
+            .or_else(|| only(&|it| it.short() == name))
+            .or_else(|| only(&|it| are_alike(&it.name, name) || are_alike(it.short(), name)))
             .ok_or_else(|| PlanError::UnknownVariable {
                 name: name.to_owned(),
-                advice: advice(name, all().map(|it| self.label(it))),
+                advice: advice(name, self.labels()),
             })
     }
 
+    /// Holds a variable at one of its values, or each item of a list of variables.
     pub fn pin(&mut self, name: &str, written: &str) -> Result<(), PlanError> {
-        let variable = self.find(name)?;
+        let item = |index: usize| format!("{name}[{index}]");
+        let variable = match self.find(name) {
+            Err(_)
+                if let len @ 1.. = (0..).take_while(|&it| self.find(&item(it)).is_ok()).count() =>
+            {
+                let items = text::items(written).collect_vec();
+                if items.len() != len {
+                    return Err(PlanError::invalid(name, format!("it has {len} items")));
+                }
+                return (0..)
+                    .zip(items)
+                    .try_for_each(|(index, it)| self.pin(&item(index), it));
+            }
+            found => found?,
+        };
         let Variable { ty, domain, .. } = &mut self.variables[variable];
         let number = text::number(written)
             .or_else(|_| text::parse(ty, written).map(|value| value.number().unwrap_or(0)))
@@ -223,87 +323,81 @@ impl Space {
         Ok(())
     }
 
-    /// A candidate as `name=value`.
+    /// A candidate as `name=value`. The items of a list of numbers stand together.
     pub fn describe(&self, values: &[u64]) -> String {
-        let pairs = self.variables.iter().zip(values).enumerate();
-        pairs
-            .map(|(at, (it, &value))| format!("{}={}", self.label(at), it.value(value)))
-            .join(" ")
-    }
-
-    /// The type of what a name stands for, and its value for a candidate.
-    pub fn value(&self, name: &str, values: &[u64]) -> Result<(&'static Type, Value), PlanError> {
-        for (position, model) in self.models().enumerate() {
-            if let Some((ty, inputs)) = locate(model, name)? {
-                let arguments = self.arguments(position, values);
-                let value = assembled(ty, &mut arguments.inputs()[inputs].iter());
-                return Ok((ty, value.expect("the space has been checked")));
+        let labels = self.labels();
+        let mut pairs = labels.iter().zip(&self.variables).zip(values).peekable();
+        let mut words = Vec::new();
+        while let Some(((label, variable), &number)) = pairs.next() {
+            let Some(list) = label.strip_suffix("[0]") else {
+                words.push(format!("{label}={}", variable.value(number)));
+                continue;
+            };
+            let mut items = vec![variable.value(number)];
+            while let Some(((_, variable), &number)) =
+                pairs.next_if(|it| **it.0.0 == format!("{list}[{}]", items.len()))
+            {
+                items.push(variable.value(number));
             }
+            words.push(format!("{list}=[{}]", items.iter().format(",")));
         }
-        Err(unknown(self.bindings[0].model, name))
+        words.join(" ")
     }
 
-    pub fn ranges(&self) -> Vec<[u64; 2]> {
-        self.variables.iter().map(Variable::range).collect()
-    }
-
-    fn known(&self, model: usize) -> Arguments {
-        let Binding { model, slots } = &self.bindings[model];
-        let mut arguments = Arguments::new(model);
-        for (input, slot) in slots.iter().enumerate() {
-            if let Slot::Known(value) = slot {
-                arguments.store(input, value);
+    /// The value of a slot for a candidate, unless a part of it is open.
+    fn assemble(&self, ty: &'static Type, slot: &Slot, values: &[u64]) -> Option<Value> {
+        Some(match slot {
+            Slot::Open => return None,
+            Slot::Known(value) => value.clone(),
+            &Slot::Variable(variable) => self.variables[variable].value(*values.get(variable)?),
+            Slot::Parts(parts) => {
+                let mut all = Vec::with_capacity(parts.len());
+                for (at, part) in parts.iter().enumerate() {
+                    all.push(self.assemble(names::part(ty, at), part, values)?);
+                }
+                match ty {
+                    Type::Record { fields, .. } => Value::Record(fields, all.into()),
+                    _ => Value::List(all.into()),
+                }
             }
+        })
+    }
+
+    /// The type of what a name stands for, and how to get its value for a candidate.
+    pub fn reader(
+        &self,
+        name: &str,
+    ) -> Result<(&'static Type, impl Fn(&[u64]) -> Option<Value>), PlanError> {
+        for (model, slots) in &self.bindings {
+            let Some((path, ty)) = locate(parameters(model), name)? else {
+                continue;
+            };
+            let mut slot = slots[path[0]].clone();
+            for &position in &path[1..] {
+                slot = match slot {
+                    Slot::Parts(parts) => parts.into_iter().nth(position),
+                    Slot::Known(value) => value.parts().get(position).cloned().map(Slot::Known),
+                    Slot::Open | Slot::Variable(_) => None,
+                }
+                .unwrap_or(Slot::Open);
+            }
+            return Ok((ty, move |values: &[u64]| self.assemble(ty, &slot, values)));
         }
-        arguments
+        Err(names::unknown(self.bindings[0].0, name))
     }
 
     /// A model's arguments for a candidate.
-    pub fn arguments(&self, model: usize, values: &[u64]) -> Arguments {
-        let mut arguments = self.known(model);
-        self.update(model, values, &mut arguments);
+    pub fn arguments(&self, model: usize, values: &[u64]) -> Vec<Value> {
+        let (model, slots) = &self.bindings[model];
+        let arguments = parameters(model)
+            .zip(slots)
+            .map(|((_, ty), slot)| self.assemble(ty, slot, values));
         arguments
+            .map(|it| it.expect("the space has been checked"))
+            .collect()
     }
 
-    /// Moves a model's arguments to another candidate.
-    pub fn update(&self, model: usize, values: &[u64], arguments: &mut Arguments) {
-        for (input, slot) in self.bindings[model].slots.iter().enumerate() {
-            if let &Slot::Variable(variable) = slot {
-                arguments.store(input, &self.variables[variable].value(values[variable]));
-            }
-        }
-    }
-
-    /// Adds a model to a graph, and gives its value. Its domain joins the constraints.
-    pub fn specialise(
-        &self,
-        model: usize,
-        graph: &mut Graph,
-        constraints: &mut Vec<Constraint>,
-    ) -> Id {
-        let (Binding { model, slots }, terms) = (&self.bindings[model], &mut graph.terms);
-        let inputs = slots.iter().map(|slot| match *slot {
-            Slot::Known(ref value) => terms.constant(value),
-            Slot::Variable(variable) => {
-                let input = terms.add(Term::Input(variable));
-                match terms.extent(input) {
-                    [low, high] if low == high => terms.number(low),
-                    _ => input,
-                }
-            }
-            Slot::Open => unreachable!("the space has been checked"),
-        });
-        let inputs = inputs.collect_vec();
-        let specialised = specialise_on(terms, model, &inputs);
-        constraints.extend(specialised.constraints);
-        graph.calls.extend(specialised.calls);
-        match terms[specialised.value] {
-            Term::Fail(error) => {
-                let holds = terms.number(0);
-                constraints.push(Constraint { holds, error });
-                holds
-            }
-            _ => specialised.value,
-        }
+    pub fn ranges(&self) -> Vec<Interval> {
+        self.variables.iter().map(Variable::range).collect()
     }
 }

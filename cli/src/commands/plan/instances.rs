@@ -1,19 +1,34 @@
-//! `plan --instances`: a line for each layer of a file.
+//! `plan --instances`: a line for each instance of a file.
 
-use super::Args;
-use crate::{commands::Outcome, input, output};
+use super::{Args, subject::Subject};
+use crate::{commands::Outcome, input, model::Assignment, output};
 use anyhow::{Context, Result, bail};
 use cyclecast::{
-    Target,
-    plan::{PlanError, Ranking, planners::Problem},
-    report::Table,
+    Amount, Target,
+    plan::{Plan, PlanError},
+    report::{Cell, Table},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
 
-/// Fields of an instance that say something about it, and are no part of its layer.
-const NOTES: [&str; 5] = ["name", "target", "candidates", "optimum", "best_known"];
+/// Fields of an instance that say something about it, unless the models have such a parameter.
+const NOTES: [&str; 7] = [
+    "name",
+    "target",
+    "count",
+    "candidates",
+    "optimum",
+    "best_known",
+    "poplibs_seconds",
+];
+/// As much as the main thread has, so that a model plans alike on any thread.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,15 +42,20 @@ struct Instances {
 #[derive(Serialize)]
 struct Line {
     name: String,
-    cost: Option<Vec<u64>>,
+    cost: Option<Vec<Amount>>,
     plan: Option<Vec<u64>>,
     /// Present, and false, only if the time budget ended the search.
     #[serde(skip_serializing_if = "Option::is_none")]
     optimal: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    gap: Option<u64>,
+    gap: Option<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gaps: Option<Vec<Amount>>,
+    /// How often the instance occurs, if the file says.
     #[serde(skip)]
-    described: String,
+    count: Option<u64>,
+    #[serde(skip)]
+    found: Option<Plan>,
 }
 
 /// A JSON value as it would be typed.
@@ -53,20 +73,33 @@ fn written(value: &Value) -> String {
             "[{}]",
             items.iter().map(written).collect::<Vec<_>>().join(", ")
         ),
+        Value::Object(fields) => {
+            let fields = fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", written(value)));
+            format!("{{{}}}", Vec::from_iter(fields).join(", "))
+        }
         other => other.to_string(),
     }
 }
 
-pub(super) fn plan_each(args: &Args, problem: Problem, path: &Path) -> Result<Outcome> {
+/// `shared` has the target and the values of the command, which hold for each instance.
+pub(super) fn plan_each(
+    args: &Args,
+    subject: &Subject,
+    shared: (Target, &[Assignment]),
+    path: &Path,
+) -> Result<Outcome> {
     let file: Instances = input::read_json(path, "a file of instances")?;
+    let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
     if let Some(other) = file
         .problem
-        .filter(|name| Problem::named(name) != Some(problem))
+        .filter(|name| plain(name) != plain(&args.problem))
     {
         bail!(
             "{} holds instances of `{other}`, and not of `{}`",
             input::name(path),
-            problem.name()
+            args.problem
         );
     }
     let targets = args
@@ -74,43 +107,49 @@ pub(super) fn plan_each(args: &Args, problem: Problem, path: &Path) -> Result<Ou
         .as_deref()
         .map(|path| input::read_json(path, "a file of targets"));
     let targets: BTreeMap<String, Target> = targets.transpose()?.unwrap_or_default();
-    let default = match &file.target {
-        Some(name) => {
-            let target = find_target(name, &targets).with_context(|| input::name(path))?;
-            args.chip.adjusted(target)
-        }
-        None => args.chip.target()?,
-    };
+    let named = |name: &str| find_target(name, &targets).map(|it| args.chip.adjusted(it));
+    let default = file
+        .target
+        .as_deref()
+        .map_or(Ok(shared.0), named)
+        .with_context(|| input::name(path))?;
 
-    let lines = file.instances.iter().enumerate().map(|(position, fields)| {
-        let name = fields
-            .get("name")
-            .filter(|name| !name.is_null())
-            .map_or_else(|| (position + 1).to_string(), written);
-        let plan = || {
-            let target = match fields.get("target").map(written) {
-                Some(name) => args.chip.adjusted(find_target(&name, &targets)?),
-                None => default,
-            };
-            let fields = fields
-                .iter()
-                .filter(|(name, _)| !NOTES.contains(&name.as_str()));
-            let search =
-                problem.search(&target, fields.map(|(name, value)| (name, written(value))))?;
-            match args.restricted(search).top(1) {
-                Err(PlanError::OutOfTime) => anyhow::Ok(None),
-                other => Ok(Some(other?)),
-            }
+    let plan = |name: String, fields: &Map<String, Value>| {
+        let is_note = |(name, value): &(&String, &Value)| match &name[..] {
+            "target" if value.as_str().is_some_and(|it| targets.contains_key(it)) => true,
+            name => NOTES.contains(&name) && !subject.takes(name),
         };
-        let ranking =
-            plan().with_context(|| format!("{}, instance `{name}`", input::name(path)))?;
-        let mut line = Line::new(name, ranking.as_ref());
-        if !args.format.json {
-            line.described = describe(ranking.as_ref());
-        }
-        Ok(line)
-    });
-    let lines: Vec<_> = lines.collect::<Result<_>>()?;
+        let (notes, own): (BTreeMap<_, _>, BTreeMap<_, _>) = fields.iter().partition(is_note);
+        let note = |name: &str| notes.get(&name.to_owned()).copied();
+        let target = note("target").map_or(Ok(default), |it| named(&written(it)))?;
+        let count = note("count").map(|it| it.as_u64().context("`count` is not a whole number"));
+        let count = count.transpose()?;
+        // The command's variables come first, and an instance's own value takes a value's place.
+        let shared = shared
+            .1
+            .iter()
+            .filter(|it| !own.contains_key(&it.name))
+            .cloned();
+        let own = own.iter().map(|(&name, value)| Assignment {
+            name: name.clone(),
+            value: written(value),
+        });
+        let found = match subject
+            .search(args, &target, &Vec::from_iter(shared.chain(own)))?
+            .top(1)
+        {
+            Err(PlanError::OutOfTime) => None,
+            ranking => Some(ranking?.plans.pop()),
+        };
+        anyhow::Ok(Line::new(name, count, found))
+    };
+    let lines = on_every_core(file.instances.len(), |position| {
+        let fields = &file.instances[position];
+        let name = fields.get("name").filter(|name| !name.is_null());
+        let name = name.map_or_else(|| (position + 1).to_string(), written);
+        plan(name.clone(), fields)
+            .with_context(|| format!("{}, instance `{name}`", input::name(path)))
+    })?;
     output::to_stdout(|out| {
         if !args.format.json {
             return Ok(write!(out, "{}", Line::table(&lines))?);
@@ -122,6 +161,45 @@ pub(super) fn plan_each(args: &Args, problem: Problem, path: &Path) -> Result<Ou
     Ok(Outcome::Success)
 }
 
+/// The result of each job in order, or the error of the first that fails.
+fn on_every_core<T: Send>(jobs: usize, run: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let results = taken
+            .take_while(|&job| job < jobs)
+            .map(|job| (job, run(job)));
+        // Every earlier job has been taken, so none that is skipped could be the first to fail.
+        Vec::from_iter(results.inspect(|it| {
+            _ =
+                it.1.is_err()
+                    .then(|| next.fetch_max(jobs, Ordering::Relaxed))
+        }))
+    };
+    let mut results = thread::scope(|scope| {
+        let helpers = 1..thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(jobs);
+        let helpers = helpers.map(|_| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, work)
+        });
+        let helpers = Vec::from_iter(helpers.flatten());
+        let mut results = work();
+        for helper in helpers {
+            results.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
+        }
+        results
+    });
+    results.sort_by_key(|it| it.0);
+    results.into_iter().map(|it| it.1).collect()
+}
+
 fn find_target(name: &str, given: &BTreeMap<String, Target>) -> Result<Target> {
     let target = given.get(name).copied().or_else(|| Target::named(name));
     target.with_context(|| {
@@ -129,49 +207,89 @@ fn find_target(name: &str, given: &BTreeMap<String, Target>) -> Result<Target> {
     })
 }
 
-fn describe(ranking: Option<&Ranking>) -> String {
-    match ranking.map(|ranking| ranking.plans.first()) {
-        None => "time ran out".to_owned(),
-        Some(None) => "nothing fits".to_owned(),
-        Some(Some(plan)) => match plan.gap() {
-            Some(gap) => format!("{plan}, within {gap} of the optimum"),
-            None => plan.to_string(),
-        },
-    }
-}
-
 impl Line {
-    /// There is no ranking if time ran out before any plan was found.
-    fn new(name: String, ranking: Option<&Ranking>) -> Self {
-        let best = ranking.and_then(|ranking| ranking.plans.first());
-        let gap = best.and_then(|plan| plan.gap());
+    /// Nothing is found if time ran out before any plan was.
+    fn new(name: String, count: Option<u64>, found: Option<Option<Plan>>) -> Self {
+        let best = found.as_ref().and_then(Option::as_ref);
+        let gaps = best.and_then(Plan::gaps);
         Self {
             name,
-            cost: best.map(|plan| plan.cost().to_vec()),
+            cost: best.map(|plan| plan.amounts().to_vec()),
             plan: best.map(|plan| plan.values().to_vec()),
-            optimal: (ranking.is_none() || gap.is_some()).then_some(false),
-            gap,
-            described: String::new(),
+            optimal: (found.is_none() || gaps.is_some()).then_some(false),
+            gap: gaps.map(|it| it[0]),
+            gaps: gaps.map(<[_]>::to_vec),
+            count,
+            found: found.flatten(),
         }
     }
 
-    fn table(lines: &[Self]) -> Table {
-        let width = lines
+    fn describe(&self) -> String {
+        match (&self.found, &self.gaps) {
+            (None, _) if self.optimal.is_some() => "time ran out".to_owned(),
+            (None, _) => "nothing fits".to_owned(),
+            (Some(plan), None) => plan.to_string(),
+            (Some(plan), Some(gaps)) => {
+                let gaps = Vec::from_iter(gaps.iter().map(Amount::to_string)).join(", ");
+                format!("{plan}, within {gaps} of the optimum")
+            }
+        }
+    }
+
+    /// The sum of the first objective, with each instance as often as it occurs.
+    fn total(lines: &[Self]) -> Option<Cell> {
+        let costs = lines
             .iter()
-            .flat_map(|line| &line.cost)
-            .map(Vec::len)
-            .max()
-            .unwrap_or(1);
-        let costs = ["cycles", "bytes", "tiles"].into_iter().take(width);
-        let mut table = Table::new(["name"].into_iter().chain(costs).chain(["plan"]));
+            .map(|it| Some((it.cost.as_ref()?[0], it.count.unwrap_or(1))));
+        let costs: Vec<_> = costs.collect::<Option<_>>()?;
+        let whole = costs.iter().try_fold(0_i128, |sum, &(cost, count)| {
+            sum.checked_add(i128::from(cost.whole()?).checked_mul(count.into())?)
+        });
+        let fraction = || {
+            costs
+                .iter()
+                .map(|&(cost, count)| cost.as_f64() * count as f64)
+                .sum()
+        };
+        Some(whole.map_or_else(|| Amount::Fraction(fraction()).into(), Cell::from))
+    }
+
+    fn table(lines: &[Self]) -> Table {
+        let first = lines.iter().find_map(|it| it.found.as_ref());
+        let objectives = Vec::from_iter(first.into_iter().flat_map(Plan::objectives));
+        // A unit names its column, unless two objectives share it.
+        let costs = Vec::from_iter(objectives.iter().map(|own| {
+            match objectives.iter().filter(|it| it.unit == own.unit).count() {
+                1 => own.unit.to_string(),
+                _ => own.name.to_string(),
+            }
+        }));
+        let has_counts = lines.iter().any(|it| it.count.is_some());
+        let names = ["name"].into_iter().chain(has_counts.then_some("count"));
+        let mut table = Table::new(
+            names
+                .chain(costs.iter().map(String::as_str))
+                .chain(["plan"]),
+        );
         for line in lines {
-            let costs = (0..width).map(|at| line.cost.as_ref().map(|cost| cost[at]).into());
-            let name = [line.name.clone().into()];
+            let count = has_counts.then(|| line.count.unwrap_or(1).into());
+            let costs = (0..costs.len()).map(|at| line.cost.as_ref().map(|cost| cost[at]).into());
             table.push(
-                name.into_iter()
+                [line.name.clone().into()]
+                    .into_iter()
+                    .chain(count)
                     .chain(costs)
-                    .chain([line.described.clone().into()]),
+                    .chain([line.describe().into()]),
             );
+        }
+        if let Some(total) = Self::total(lines).filter(|_| lines.len() > 1) {
+            table.push(
+                ["total".into()]
+                    .into_iter()
+                    .chain(has_counts.then_some(Cell::Empty))
+                    .chain([total]),
+            );
+            table.style().is_total = true;
         }
         table
     }

@@ -1,8 +1,9 @@
 //! The CTC loss: two sweeps over time and label, which start at opposite ends and cross.
 
-use super::{checks, transfer::EXCHANGE_START};
+use super::{checks, planner::Planner, transfer::EXCHANGE_START};
 use crate::{
-    DataType, Param, Target,
+    DataType, Model, Param, Target,
+    description::Type,
     estimators::{CtcRegion, ctc_alpha, ctc_beta, ctc_grad_given_alpha, ctc_grad_given_beta},
     model,
     plan::{Domain, Goal, PlanError, Search},
@@ -40,15 +41,25 @@ pub struct CtcSplit {
     pub apart: bool,
 }
 
-impl CtcSplit {
-    fn of(values: &[u64]) -> Self {
-        let [pb, pt, pl, apart] = std::array::from_fn(|position| values[position] as u32);
-        Self {
-            pb,
-            pt,
-            pl,
-            apart: apart == 1,
-        }
+impl Planner for CtcLoss {
+    type Layer<'a> = Self;
+
+    const NAME: &'static str = "ctc-loss";
+    const MODEL: &'static Model = ctc_loss::MODEL;
+    const VARIABLES: &'static [&'static Type] = &[CtcSplit::TYPE];
+    const REQUIRED: &'static [&'static str] = &["batch", "time", "label", "classes"];
+    const DEFAULTS: Self = Self {
+        batch: 0,
+        time: 0,
+        label: 0,
+        classes: 0,
+        r#type: DataType::Half,
+        partials: DataType::Float,
+        memory_proportion: 0.6,
+    };
+
+    fn plan(layer: &Self::Layer<'_>, target: &Target) -> Result<Search, PlanError> {
+        layer.search(target)
     }
 }
 
@@ -73,17 +84,11 @@ impl CtcLoss {
         checks::floating("type", layer.r#type)?;
         checks::floating("partials", layer.partials)?;
 
-        let cycles = Goal::of(ctc_loss::MODEL)
-            .compiled(move |values| ctc_loss::checked(&target, &layer, CtcSplit::of(values)));
-        let memory = Goal::of(ctc_loss_memory::MODEL)
-            .at_most(checks::memory_limit(&target, layer.memory_proportion)?)
-            .compiled(move |values| ctc_loss_memory::checked(&layer, CtcSplit::of(values)));
-        let tiles = Goal::of(ctc_loss_tiles::MODEL)
-            .compiled(|values| ctc_loss_tiles::checked(CtcSplit::of(values)));
+        let memory = checks::memory_limit(&target, layer.memory_proportion)?;
         let splits = |size| Domain::splits(size).at_most(target.tiles);
-        Ok(Search::minimise(cycles)
-            .then(memory)
-            .then(tiles)
+        Ok(Search::minimise(ctc_loss::MODEL)
+            .then(Goal::of(ctc_loss_memory::MODEL).at_most(memory))
+            .then(ctc_loss_tiles::MODEL)
             .set("target", target)
             .set("layer", layer)
             .vary("split.pb", splits(batch))

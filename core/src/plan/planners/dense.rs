@@ -2,10 +2,13 @@
 
 use super::{
     checks,
+    planner::Planner,
     transfer::{EXCHANGE_START, exchange},
 };
 use crate::{
-    Param, Target, model,
+    Model, Param, Target,
+    description::Type,
+    model,
     plan::{Domain, Goal, PlanError, Search},
 };
 
@@ -45,20 +48,23 @@ pub struct MatmulSplit {
     pub gn: u32,
 }
 
-impl MatmulSplit {
-    fn of(values: &[u64]) -> Self {
-        let [pm, pk, pn, sm, sk, sn, gk, gn] =
-            std::array::from_fn(|position| values[position] as u32);
-        Self {
-            pm,
-            pk,
-            pn,
-            sm,
-            sk,
-            sn,
-            gk,
-            gn,
-        }
+impl Planner for Matmul {
+    type Layer<'a> = Self;
+
+    const NAME: &'static str = "matmul";
+    const MODEL: &'static Model = matmul::MODEL;
+    const VARIABLES: &'static [&'static Type] = &[MatmulSplit::TYPE];
+    const REQUIRED: &'static [&'static str] = &["m", "k", "n"];
+    const DEFAULTS: Self = Self {
+        m: 0,
+        k: 0,
+        n: 0,
+        max_serial: 16,
+        memory_proportion: 0.6,
+    };
+
+    fn plan(layer: &Self::Layer<'_>, target: &Target) -> Result<Search, PlanError> {
+        layer.search(target)
     }
 }
 
@@ -76,14 +82,10 @@ impl Matmul {
         } = layer;
         checks::positive([("m", m), ("k", k), ("n", n), ("max_serial", max_serial)])?;
 
-        let cycles = Goal::of(matmul::MODEL)
-            .compiled(move |values| matmul::checked(&target, &layer, MatmulSplit::of(values)));
-        let memory = Goal::of(matmul_memory::MODEL)
-            .at_most(checks::memory_limit(&target, layer.memory_proportion)?)
-            .compiled(move |values| matmul_memory::checked(&layer, MatmulSplit::of(values)));
+        let memory = checks::memory_limit(&target, layer.memory_proportion)?;
         let [m, k, n] = [m, k, n].map(Domain::splits);
-        Ok(Search::minimise(cycles)
-            .then(memory)
+        Ok(Search::minimise(matmul::MODEL)
+            .then(Goal::of(matmul_memory::MODEL).at_most(memory))
             .set("target", target)
             .set("layer", layer)
             .vary("split.pm", m.clone().at_most(target.tiles))

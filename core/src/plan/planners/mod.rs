@@ -19,6 +19,7 @@ mod checks;
 mod convolution;
 mod ctc;
 mod dense;
+mod planner;
 mod pool;
 mod problem;
 mod sparse;

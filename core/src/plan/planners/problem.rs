@@ -1,34 +1,18 @@
 //! The planners by name, for layers that come as text.
 
-use super::{
-    CtcLoss, CtcSplit, Matmul, MatmulSplit, PoolSplit, Pooling, SparseFc, SparseSplit, ctc_loss,
-    matmul, pooling, sparse_fc,
-};
+use super::{CtcLoss, Matmul, Pooling, SparseFc, planner::Planner};
 use crate::{
-    Model, Param, Target, Value,
+    Model, Target, Value,
     description::{Field, Type},
     interpret::{InterpretError, text},
-    plan::{PlanError, Search},
+    plan::{
+        PlanError, Search,
+        names::{are_alike, fields},
+    },
     runtime::{Arena, FromValue},
-    suggest::{advice, plain},
+    suggest::advice,
 };
 use itertools::Itertools;
-
-/// The values of fields that are left out.
-const DEFAULTS: [(&str, &str); 12] = [
-    ("type", "half"),
-    ("partials", "float"),
-    ("memory_proportion", "0.6"),
-    ("block", "1"),
-    ("grad_a", "false"),
-    ("grad_w", "false"),
-    ("shared_buckets", "true"),
-    ("op", "max"),
-    ("pass", "forward"),
-    ("input_grouping", "16"),
-    ("padding", "0"),
-    ("max_serial", "16"),
-];
 
 /// One of the planners.
 ///
@@ -41,6 +25,7 @@ const DEFAULTS: [(&str, &str); 12] = [
 /// # Ok::<(), cyclecast::plan::PlanError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Problem {
     /// [`SparseFc`]
     SparseFc,
@@ -52,45 +37,160 @@ pub enum Problem {
     Matmul,
 }
 
+/// A [`Planner`] without its types.
+struct Untyped {
+    name: &'static str,
+    model: &'static Model,
+    layer: &'static Type,
+    variables: &'static [&'static Type],
+    required: &'static [&'static str],
+    defaults: fn() -> Value,
+    plan: fn(&Value, &Target) -> Result<Search, PlanError>,
+}
+
+impl Untyped {
+    fn of<P: Planner>() -> Self {
+        Self {
+            name: P::NAME,
+            model: P::MODEL,
+            layer: P::TYPE,
+            variables: P::VARIABLES,
+            required: P::REQUIRED,
+            defaults: || P::DEFAULTS.to_value(),
+            plan: |layer, target| {
+                let arena = Arena::new();
+                let layer = P::Layer::from_value(layer, &arena);
+                P::plan(
+                    &layer.expect("each field has been read by its type"),
+                    target,
+                )
+            },
+        }
+    }
+
+    fn fields(&self) -> &'static [Field] {
+        match self.layer {
+            Type::Record { fields, .. } => fields,
+            _ => unreachable!("a layer is a struct"),
+        }
+    }
+
+    /// Whether a name is that of a variable, or of an item of one.
+    fn is_variable(&self, name: &str) -> bool {
+        let (name, mut all) = (
+            name.split('[').next().unwrap_or(name),
+            self.variables.iter().flat_map(|it| fields(it)),
+        );
+        all.any(|(own, _)| are_alike(own, name))
+    }
+
+    /// The layer that has these fields, and the defaults for the others.
+    fn layer<'a>(
+        &self,
+        given: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Value, PlanError> {
+        let (fields, model) = (self.fields(), self.name);
+        let names = || fields.iter().map(|field| field.name);
+        let (mut values, mut is_given) = (
+            (self.defaults)().parts().to_vec(),
+            vec![false; fields.len()],
+        );
+        for (name, written) in given {
+            let Some(position) = names().position(|own| are_alike(own, name)) else {
+                let (name, advice) = (name.to_owned(), advice(name, names()));
+                return Err(InterpretError::Unknown {
+                    model,
+                    name,
+                    advice,
+                }
+                .into());
+            };
+            if std::mem::replace(&mut is_given[position], true) {
+                return Err(PlanError::invalid(name, "it is given twice"));
+            }
+            values[position] = text::parse(fields[position].ty, written)
+                .map_err(|it| PlanError::invalid(name, it))?;
+        }
+        let missing = fields
+            .iter()
+            .zip(is_given)
+            .filter(|(field, is_given)| !is_given && self.required.contains(&field.name));
+        let inputs = missing
+            .map(|(Field { name, ty }, _)| format!("`{name}: {ty}`"))
+            .join(", ");
+        match inputs.is_empty() {
+            true => Ok(Value::Record(fields, values.into())),
+            false => Err(InterpretError::Missing { model, inputs }.into()),
+        }
+    }
+}
+
+/// A field as it would be typed.
+fn written(name: &str, value: &Value) -> String {
+    let value = match value {
+        Value::Variant(variant) => heck::AsSnakeCase(variant.name).to_string(),
+        other => other.to_string().replace(", ", ","),
+    };
+    format!("{name}={value}")
+}
+
 impl Problem {
     /// All of them.
     pub const ALL: [Self; 4] = [Self::SparseFc, Self::Pooling, Self::CtcLoss, Self::Matmul];
 
+    fn planner(self) -> Untyped {
+        match self {
+            Self::SparseFc => Untyped::of::<SparseFc>(),
+            Self::Pooling => Untyped::of::<Pooling>(),
+            Self::CtcLoss => Untyped::of::<CtcLoss>(),
+            Self::Matmul => Untyped::of::<Matmul>(),
+        }
+    }
+
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
-        ["sparse-fc", "pooling", "ctc-loss", "matmul"][self as usize]
+        self.planner().name
     }
 
     /// The one of this name, in any letter case, and with `_` or `-`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
-            .find(|problem| plain(problem.name()) == plain(name))
+            .find(|problem| are_alike(problem.name(), name))
     }
 
     /// Whether a model is the one that it minimises first.
     pub fn has(self, model: &Model) -> bool {
-        let own = [
-            sparse_fc::MODEL,
-            pooling::MODEL,
-            ctc_loss::MODEL,
-            matmul::MODEL,
-        ][self as usize];
+        let own = self.planner().model;
         (own.name, own.file) == (model.name, model.file)
     }
 
-    /// The fields of its layer, and of its split.
-    fn fields(self) -> [&'static [Field]; 2] {
-        let types = match self {
-            Self::SparseFc => [SparseFc::TYPE, SparseSplit::TYPE],
-            Self::Pooling => [Pooling::TYPE, PoolSplit::TYPE],
-            Self::CtcLoss => [CtcLoss::TYPE, CtcSplit::TYPE],
-            Self::Matmul => [Matmul::TYPE, MatmulSplit::TYPE],
-        };
-        types.map(|ty| match ty {
-            Type::Record { fields, .. } => *fields,
-            _ => unreachable!("layers and splits are structs"),
-        })
+    /// The fields of its layer: the names of those that must be given, and then `name=default`.
+    pub fn fields(self) -> Vec<String> {
+        let planner = self.planner();
+        let defaults = (planner.defaults)();
+        let all = planner.fields().iter().zip(defaults.parts());
+        let optional = all.filter(|it| !planner.required.contains(&it.0.name));
+        let required = planner.required.iter().map(|&it| it.to_owned());
+        required
+            .chain(optional.map(|(field, value)| written(field.name, value)))
+            .collect()
+    }
+
+    /// Every field of the layer that [`search`](Self::search) makes of these, as `name=value`.
+    pub fn describe(
+        self,
+        given: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<String, PlanError> {
+        let (planner, given) = (self.planner(), given.into_iter().collect_vec());
+        let given = given
+            .iter()
+            .map(|(name, value)| (name.as_ref(), value.as_ref()));
+        let layer = planner.layer(given.filter(|it| !planner.is_variable(it.0)))?;
+        let fields = planner.fields().iter().zip(layer.parts());
+        Ok(fields
+            .map(|(field, value)| written(field.name, value))
+            .join(" "))
     }
 
     /// The search for a layer whose fields are given by name, with values as people type them.
@@ -100,79 +200,14 @@ impl Problem {
         target: &Target,
         given: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Search, PlanError> {
-        fn typed<'v, T: FromValue<'v>>(value: &'v Value, arena: &'v Arena) -> T {
-            T::from_value(value, arena).expect("each field has been read by its type")
-        }
-        let [_, variables] = self.fields();
-        let is_variable = |name: &str| {
-            variables
-                .iter()
-                .any(|it| it.name.eq_ignore_ascii_case(name))
-        };
-        let (pins, given): (Vec<_>, Vec<_>) = given
+        let (planner, given) = (self.planner(), given.into_iter().collect_vec());
+        let given = given
+            .iter()
+            .map(|(name, value)| (name.as_ref(), value.as_ref()));
+        let (pins, fields): (Vec<_>, Vec<_>) = given.partition(|it| planner.is_variable(it.0));
+        let search = (planner.plan)(&planner.layer(fields.into_iter())?, target)?;
+        Ok(pins
             .into_iter()
-            .partition(|(name, _)| is_variable(name.as_ref()));
-        let (layer, arena) = (self.layer(given)?, Arena::new());
-        let search = match self {
-            Self::SparseFc => typed::<SparseFc>(&layer, &arena).search(target),
-            Self::Pooling => typed::<Pooling>(&layer, &arena).search(target),
-            Self::CtcLoss => typed::<CtcLoss>(&layer, &arena).search(target),
-            Self::Matmul => typed::<Matmul>(&layer, &arena).search(target),
-        };
-        Ok(pins.iter().fold(search?, |search, (name, value)| {
-            search.pin(name.as_ref(), value.as_ref())
-        }))
-    }
-
-    fn layer(
-        self,
-        given: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
-    ) -> Result<Value, PlanError> {
-        let ([fields, _], model) = (self.fields(), self.name());
-        let names = || fields.iter().map(|field| field.name);
-        let mut values = vec![None; fields.len()];
-        for (name, written) in given {
-            let name = name.as_ref();
-            let position = names().position(|own| own == name);
-            let Some(position) =
-                position.or_else(|| names().position(|own| plain(own) == plain(name)))
-            else {
-                let (name, advice) = (name.to_owned(), advice(name, names()));
-                return Err(InterpretError::Unknown {
-                    model,
-                    name,
-                    advice,
-                }
-                .into());
-            };
-            let value = text::parse(fields[position].ty, written.as_ref());
-            if values[position]
-                .replace(value.map_err(|it| PlanError::invalid(name, it))?)
-                .is_some()
-            {
-                return Err(PlanError::invalid(name, "it is given twice"));
-            }
-        }
-        for (value, field) in values
-            .iter_mut()
-            .zip(fields)
-            .filter(|(value, _)| value.is_none())
-        {
-            let default = DEFAULTS.iter().find(|(name, _)| *name == field.name);
-            *value = default.and_then(|(_, written)| text::parse(field.ty, written).ok());
-        }
-        match values.iter().cloned().collect() {
-            Some(values) => Ok(Value::Record(fields, values)),
-            None => {
-                let missing = fields
-                    .iter()
-                    .zip(values)
-                    .filter(|(_, value)| value.is_none());
-                let inputs = missing
-                    .map(|(Field { name, ty }, _)| format!("`{name}: {ty}`"))
-                    .join(", ");
-                Err(InterpretError::Missing { model, inputs }.into())
-            }
-        }
+            .fold(search, |search, (name, value)| search.pin(name, value)))
     }
 }

@@ -1,175 +1,153 @@
-//! Bounds on specialised models, over ranges of their variables.
+//! Bounds on a graph's nodes, over ranges of its variables.
 //!
-//! `ends` and `products` hold the rules. They speak to a `writer`, which gives numbers when the
-//! ranges are known, and otherwise a `tape` that the search runs for each region.
+//! `intervals`, `narrow` and `products` hold the rules. They speak to a `writer`, which makes a
+//! `tape` that the search runs on many regions at once.
 
-mod ends;
-mod multipliers;
-mod opaque;
+mod intervals;
+mod kernels;
+mod links;
+mod narrow;
 mod products;
 mod tape;
 mod writer;
 
-pub(super) use ends::Graph;
-pub(super) use multipliers::Capacity;
-pub(super) use tape::{LANES, Tape};
+pub(super) use tape::{EXACT, GREATEST, LANES, Lanes};
+pub(super) use writer::integer;
 
-use crate::symbolic::{Id, Term, Terms};
-use ends::Ends;
-use multipliers::Products;
-use tape::End::{self, High, Low};
+use super::graph::{
+    End::{self, High, Low},
+    Graph, Id,
+};
+use intervals::Intervals;
+use links::{Links, MAX_HEIGHT};
+use tape::Tape;
+use writer::Writer;
 
-/// Which rules the bounds use.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Rules {
+/// A condition narrows its variables if it is no further than this from them. Longer ones seldom
+/// do, and the search finds the same by trying parts of a range.
+const NARROWING_HEIGHT: u32 = 9;
+
+/// Which rules a tape uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rules {
+    /// Plain evaluation, for lanes that each hold one candidate.
+    Points,
     /// All but that of capacities, which doubles a tape and so pays only in a long search.
     Quick,
     All,
 }
 
-/// What the search knows of a region without visiting its points.
-pub(super) struct Relaxation<'a> {
-    graph: &'a Graph,
-    ranges: &'a [[u64; 2]],
-    conditions: &'a [Id],
-    terms: &'a [Id],
-    /// It checks that each condition may hold, and gives the low end of each term.
-    pub tape: Tape,
-    pub capacities: Vec<Capacity>,
+/// What a tape is to find out.
+#[derive(Clone, Default)]
+pub(super) struct Question {
+    /// The variables whose ranges change from region to region.
+    pub inputs: Vec<usize>,
+    /// In the order that the model checks them.
+    pub conditions: Vec<Id>,
+    pub outputs: Vec<(Id, End)>,
 }
 
-impl<'a> Relaxation<'a> {
-    /// For regions within these ranges of the variables, at points where the conditions hold.
-    pub fn new(
-        graph: &'a Graph,
-        ranges: &'a [[u64; 2]],
-        conditions: &'a [Id],
-        terms: &'a [Id],
-    ) -> Self {
-        let (tape, capacities) = write(
-            Ends::within(graph, ranges),
-            ranges,
-            conditions,
-            terms,
-            Rules::Quick,
+/// What the search knows of regions without visiting their candidates.
+pub(super) struct Relaxation<'g> {
+    tape: Tape<'g>,
+    outputs: usize,
+    /// How many inputs of the tape a variable is.
+    width: usize,
+}
+
+impl<'g> Relaxation<'g> {
+    pub fn new(graph: &'g Graph, question: &Question, rules: Rules) -> Self {
+        let (width, conditions) = (
+            if rules == Rules::Points { 1 } else { 2 },
+            &question.conditions,
         );
-        Self {
-            graph,
-            ranges,
-            conditions,
-            terms,
-            tape,
-            capacities,
-        }
-    }
-
-    /// Changes to a longer tape with tighter bounds, if there is one.
-    pub fn tighten(&mut self) {
-        if self
-            .capacities
+        let roots = question.outputs.iter().map(|it| it.0);
+        let cone = graph.cone(roots.chain(conditions.iter().copied()));
+        let most = |&variable: &usize| integer(graph.variables[variable].high, High);
+        let inputs = question
+            .inputs
             .iter()
-            .any(|capacity| capacity.variables.len() > 1)
-        {
-            let ends = Ends::within(self.graph, self.ranges);
-            (self.tape, _) = write(ends, self.ranges, self.conditions, self.terms, Rules::All);
+            .flat_map(|it| std::iter::repeat_n(most(it), width));
+        let writer = Writer::new(inputs, width * cone.len() + 16);
+        let mut intervals = Intervals::new(graph, writer, rules == Rules::Points);
+        for (at, &variable) in question.inputs.iter().enumerate() {
+            let ends = [0, width - 1].map(|end| Some(intervals.writer.input(width * at + end)));
+            intervals.variables[variable] = ends;
         }
-    }
-}
-
-fn write(
-    mut ends: Ends,
-    ranges: &[[u64; 2]],
-    conditions: &[Id],
-    terms: &[Id],
-    rules: Rules,
-) -> (Tape, Vec<Capacity>) {
-    let capacities = assume(&mut ends, ranges, conditions, rules).unwrap_or_default();
-    let lows: Vec<_> = terms.iter().map(|&term| ends.end(term, Low)).collect();
-    (ends.writer.finish(&lows), capacities)
-}
-
-/// The ends of a term over these ranges, or nothing if the conditions hold nowhere in them.
-pub(super) fn range(
-    graph: &Graph,
-    ranges: &[[u64; 2]],
-    conditions: &[Id],
-    term: Id,
-) -> Option<[u64; 2]> {
-    let mut ends = Ends::over(graph, ranges);
-    assume(&mut ends, ranges, conditions, Rules::All)?;
-    let [low, high] = [Low, High].map(|end| ends.end(term, end).constant());
-    let (low, high) = low.zip(high).expect("known ranges give known ends");
-    (low <= high).then_some([low, high])
-}
-
-/// Checks each condition and then counts on it. It gives nothing if one never holds.
-fn assume(
-    ends: &mut Ends,
-    ranges: &[[u64; 2]],
-    conditions: &[Id],
-    rules: Rules,
-) -> Option<Vec<Capacity>> {
-    let (terms, mut capacities) = (ends.terms, Vec::new());
-    let mut open = Vec::new();
-    for condition in conditions.iter().flat_map(|&it| conjuncts(terms, it)) {
-        if !open.contains(&condition) && condition != Id::ONE {
-            open.push(condition);
+        if rules > Rules::Points {
+            let is_short = |it: &Id| graph.height(*it) <= NARROWING_HEIGHT;
+            let short: Vec<_> = conditions.iter().copied().filter(is_short).collect();
+            intervals.narrow(&short);
+            intervals.links = Links::new(graph, &cone);
+            intervals.fuel = 256 + 4 * cone.len();
         }
-    }
-    ends.products = Products::of(terms);
-    for &condition in &open {
-        if let Some((term, High, most)) = edge(terms, condition) {
-            capacities.extend(ends.products.limit(terms, term, most, ranges));
+        if rules == Rules::All {
+            conditions
+                .iter()
+                .for_each(|&it| intervals.links.note_capacities(graph, it));
         }
-    }
-    if rules == Rules::Quick {
-        ends.products.forget_capacities();
-    }
-    for condition in open {
-        let may_hold = ends.end(condition, High);
-        ends.writer.check(may_hold);
-        if may_hold.constant() == Some(0) {
-            return None;
-        }
-        if let Some((term, end, number)) = edge(terms, condition) {
-            ends.clamp(term, end, number);
-        }
-    }
-    Some(capacities)
-}
-
-/// The parts of `a && b && ..`, in order.
-pub(super) fn conjuncts(terms: &Terms, condition: Id) -> impl Iterator<Item = Id> {
-    let mut pending = smallvec::SmallVec::<[Id; 4]>::from_slice(&[condition]);
-    std::iter::from_fn(move || {
-        loop {
-            let condition = pending.pop()?;
-            match terms[condition] {
-                Term::Select(a, b, never) if terms.as_number(never) == Some(0) => {
-                    pending.extend([b, a]);
-                }
-                _ => return Some(condition),
+        // Writing some tall nodes early, in order, keeps the recursion shallow.
+        let mut tall = cone
+            .iter()
+            .filter(|&&it| graph.height(it) % MAX_HEIGHT == MAX_HEIGHT - 1);
+        let mut next = tall.next();
+        for &condition in conditions.iter().chain([&Id(u32::MAX)]) {
+            while let Some(&id) = next.filter(|&&it| it < condition) {
+                intervals.both(id);
+                next = tall.next();
+            }
+            if condition.at() < graph.len() {
+                intervals.check(condition);
             }
         }
-    })
-}
+        let mut outputs = vec![intervals.alive];
+        outputs.extend(
+            question
+                .outputs
+                .iter()
+                .map(|&(id, end)| intervals.end(id, end)),
+        );
+        if rules > Rules::Points {
+            let narrowed = question.inputs.iter().map(|&it| intervals.variables[it]);
+            outputs.extend(narrowed.flatten().flatten());
+        }
+        Self {
+            tape: intervals.writer.finish(&outputs),
+            outputs: question.outputs.len(),
+            width,
+        }
+    }
 
-/// The end that a comparison with a constant sets on a term.
-fn edge(terms: &Terms, condition: Id) -> Option<(Id, End, u64)> {
-    let (test, holds) = match terms[condition] {
-        Term::Not(test) => (test, false),
-        _ => (condition, true),
-    };
-    match (&terms[test], holds) {
-        (&Term::Less(a, b), true) => match terms.as_number(a) {
-            Some(below) => Some((b, Low, below.checked_add(1)?)),
-            None => Some((a, High, terms.as_number(b)?.checked_sub(1)?)),
-        },
-        (&Term::Less(a, b), false) => match terms.as_number(a) {
-            Some(most) => Some((b, High, most)),
-            None => Some((a, Low, terms.as_number(b)?)),
-        },
-        (&Term::Equal(a, b), false) if terms.as_number(b) == Some(0) => Some((a, Low, 1)),
-        _ => None,
+    /// About how many steps a run takes.
+    pub fn len(&self) -> usize {
+        self.tape.len()
+    }
+
+    /// An end of an input's range in each lane. At points there is only the low one.
+    #[inline]
+    pub fn input(&mut self, input: usize, end: End) -> &mut Lanes {
+        self.tape.input(self.width * input + end as usize)
+    }
+
+    pub fn run(&mut self) {
+        self.tape.run();
+    }
+
+    /// 0 in the lanes where some condition cannot hold. Those have no other results.
+    #[inline]
+    pub fn alive(&self) -> &[f64; LANES] {
+        self.tape.output(0)
+    }
+
+    #[inline]
+    pub fn output(&self, position: usize) -> &[f64; LANES] {
+        self.tape.output(1 + position)
+    }
+
+    /// The ends that the conditions leave of an input's range.
+    #[inline]
+    pub fn narrowed(&self, input: usize) -> [Lanes; 2] {
+        let first = 1 + self.outputs + 2 * input;
+        [Low, High].map(|end| Lanes(*self.tape.output(first + end as usize)))
     }
 }

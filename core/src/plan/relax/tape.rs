@@ -1,242 +1,219 @@
-//! A flat program that takes the ends of each variable's range to bounds on some terms.
+//! A flat program that bounds many regions at once, one in each lane of its registers.
+//!
+//! Registers hold `f64`s, as processors multiply and divide many of those at a time. They are exact
+//! on integers below [`EXACT`]. Above it, [`Code::Down`] and [`Code::Up`] move a bound outwards by
+//! more than its rounding error.
 
-use super::opaque::{Answers, Call};
-use crate::description::{Binary, Unary};
-use std::{array::from_fn, cell::Cell};
+use std::array::from_fn;
 
-/// How many regions a tape bounds at once: the two halves of a branch.
-pub(crate) const LANES: usize = 2;
+/// How many regions a tape bounds at once. Choosing a step's operation costs about as much as
+/// carrying it out on this many.
+pub(crate) const LANES: usize = 16;
 
-pub(super) type Register = u32;
+/// Sums, products and rounded quotients of integers are exact below this.
+pub(crate) const EXACT: f64 = (1_u64 << 52) as f64;
+/// The greatest `f64` that a `u64` holds.
+pub(crate) const GREATEST: f64 = (u64::MAX - 2047) as f64;
+/// The most that the low end of an integer is. It shows an overflow, even if it is rounded down.
+const OVERFLOW: f64 = 2.0 * GREATEST;
 
-/// An end of a range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum End {
-    Low,
-    High,
-}
+/// A number for each region.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Lanes(pub [f64; LANES]);
 
-impl std::ops::Not for End {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        match self {
-            Self::Low => Self::High,
-            Self::High => Self::Low,
-        }
-    }
-}
-
-/// An operation on up to four operands, `a` to `d`. None fails: results saturate, and a divisor
-/// is at least 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
-pub(super) enum Code {
-    Add,
-    Sub,
-    Mul,
-    /// `a * b + c`
-    MulAdd,
-    /// `a * b + c * d`
-    Dot,
-    Div,
-    DivCeil,
-    /// `a >> b`, for `b` below 64.
-    Shift,
-    /// The same, rounded up. `c` has the bits that are shifted out.
-    ShiftCeil,
-    Min,
-    Max,
-    Less,
-    /// `c` if a condition that lies in `a..=b` holds, `d` if it does not, and else the lesser.
-    LeastOf,
-    /// The same, and else the greater.
-    GreatestOf,
-    Binary(Binary),
-    Unary(Unary),
-    /// Calls the opaque function whose number is the first operand.
-    Call,
-    /// Rules the region out if `a` is 0.
-    Check,
-}
-
-impl Code {
-    /// The result for constant operands.
-    pub fn fold(self, operands: &[u64]) -> u64 {
-        let mut result = 0;
-        self.apply::<1, _>(
-            &[()],
-            |_, _, position| operands[position],
-            |_, _, value| result = value,
-        );
-        result
-    }
-
-    /// For each step, reads each lane's operands by position and writes its result. It gives
-    /// `false` for a call or a check, which the tape runs itself.
+impl Lanes {
     #[inline(always)]
-    fn apply<const N: usize, S: Copy>(
-        self,
-        steps: &[S],
-        read: impl Fn(S, usize, usize) -> u64,
-        mut write: impl FnMut(S, usize, u64),
-    ) -> bool {
-        macro_rules! lanes {
-            (|$($name:ident $position:literal),*| $value:expr) => {
-                for &step in steps {
-                    let operands: [_; N] = from_fn(|lane| [$(read(step, lane, $position)),*]);
-                    for (lane, [$($name),*]) in operands.into_iter().enumerate() {
-                        write(step, lane, $value);
+    pub fn splat(number: f64) -> Self {
+        Self([number; LANES])
+    }
+}
+
+#[inline(always)]
+fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn pick(test: bool, then: f64, otherwise: f64) -> f64 {
+    if test { then } else { otherwise }
+}
+
+#[inline(always)]
+fn down(a: f64) -> f64 {
+    pick(a < EXACT, a, min(a * (1.0 - 2.0 * f64::EPSILON), OVERFLOW))
+}
+
+/// It also turns the NaN of `0 * infinity` into infinity.
+#[inline(always)]
+fn up(a: f64) -> f64 {
+    pick(
+        a < EXACT,
+        a,
+        min(a * (1.0 + 2.0 * f64::EPSILON), f64::INFINITY),
+    )
+}
+
+/// Declares the operations, each once for constants and for lanes.
+macro_rules! codes {
+    ($($(#[$docs:meta])* $code:ident ($($operand:ident $position:literal),*) $value:expr;)*) => {
+        /// An operation on up to four registers. A condition is 0 or 1.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Code {
+            $($(#[$docs])* $code,)*
+            /// Runs the [`Kernel`] whose number is the first operand.
+            Kernel,
+        }
+
+        impl Code {
+            /// The result for constant operands.
+            pub fn fold(self, operands: [f64; 4]) -> f64 {
+                match self {
+                    $(Self::$code => {
+                        $(let $operand = operands[$position];)*
+                        $value
+                    })*
+                    Self::Kernel => unreachable!("the tape runs kernels"),
+                }
+            }
+        }
+
+        impl Tape<'_> {
+            #[inline(always)]
+            fn run_steps(&mut self) {
+                let registers = &mut self.registers[..];
+                for step in &self.steps {
+                    let result = step.result as usize;
+                    match step.code {
+                        $(Code::$code => {
+                            $(let $operand = registers[step.operands[$position] as usize].0;)*
+                            let mut lanes = [0.0; LANES];
+                            let mut lane = 0;
+                            while lane < LANES {
+                                $(let $operand = $operand[lane];)*
+                                lanes[lane] = $value;
+                                lane += 1;
+                            }
+                            registers[result] = Lanes(lanes);
+                        })*
+                        Code::Kernel => {
+                            let (kernel, operands) = &mut self.kernels[step.operands[0] as usize];
+                            self.scratch.clear();
+                            self.scratch.extend(operands.iter().map(|&it| registers[it as usize]));
+                            registers[result] = kernel.run(&self.scratch);
+                        }
                     }
                 }
-            };
+            }
         }
-        let pick = |test: bool, a: u64, b: u64| std::hint::select_unpredictable(test, a, b);
-        match self {
-            Self::Add => lanes!(|a 0, b 1| a.saturating_add(b)),
-            Self::Sub => lanes!(|a 0, b 1| a.saturating_sub(b)),
-            Self::Mul => lanes!(|a 0, b 1| a.saturating_mul(b)),
-            Self::MulAdd => lanes!(|a 0, b 1, c 2| a.saturating_mul(b).saturating_add(c)),
-            Self::Dot => {
-                lanes!(|a 0, b 1, c 2, d 3| a.saturating_mul(b).saturating_add(c.saturating_mul(d)))
-            }
-            Self::Div => lanes!(|a 0, b 1| a / b.max(1)),
-            Self::DivCeil => lanes!(|a 0, b 1| a.div_ceil(b.max(1))),
-            Self::Shift => lanes!(|a 0, b 1| a >> b),
-            Self::ShiftCeil => lanes!(|a 0, b 1, c 2| (a >> b) + u64::from(a & c != 0)),
-            Self::Min => lanes!(|a 0, b 1| a.min(b)),
-            Self::Max => lanes!(|a 0, b 1| a.max(b)),
-            Self::Less => lanes!(|a 0, b 1| u64::from(a < b)),
-            Self::LeastOf => {
-                lanes!(|a 0, b 1, c 2, d 3| pick(b == 0, d, c).min(pick(a == 0, d, c)))
-            }
-            Self::GreatestOf => {
-                lanes!(|a 0, b 1, c 2, d 3| pick(b == 0, d, c).max(pick(a == 0, d, c)))
-            }
-            Self::Binary(operator) => lanes!(|a 0, b 1| rare_binary(operator, a, b)),
-            Self::Unary(operator) => lanes!(|a 0| rare_unary(operator, a)),
-            Self::Call | Self::Check => return false,
-        }
-        true
-    }
+    };
 }
 
-#[inline(never)]
-fn rare_binary(operator: Binary, a: u64, b: u64) -> u64 {
-    operator.apply(a, b).unwrap_or(u64::MAX)
+codes! {
+    Add (a 0, b 1) a + b;
+    /// Stops at 0.
+    Sub (a 0, b 1) max(a - b, 0.0);
+    Minus (a 0, b 1) a - b;
+    Mul (a 0, b 1) a * b;
+    Ratio (a 0, b 1) a / b;
+    Div (a 0, b 1) (a / max(b, 1.0)).floor();
+    DivCeil (a 0, b 1) (a / max(b, 1.0)).ceil();
+    MulFloor (a 0, b 1) (a * b).floor();
+    MulCeil (a 0, b 1) (a * b).ceil();
+    Sqrt (a 0) a.sqrt();
+    Min (a 0, b 1) min(a, b);
+    Max (a 0, b 1) max(a, b);
+    Less (a 0, b 1) pick(a < b, 1.0, 0.0);
+    AtMost (a 0, b 1) pick(a <= b, 1.0, 0.0);
+    /// `b` where `a` is not 0, and `c` elsewhere.
+    Pick (a 0, b 1, c 2) pick(a != 0.0, b, c);
+    /// `c` if a condition that lies in `a..=b` holds, `d` if it does not, and else the lesser.
+    LeastOf (a 0, b 1, c 2, d 3) min(pick(a != 0.0, c, d), pick(b != 0.0, c, d));
+    /// The same, and else the greater.
+    GreatestOf (a 0, b 1, c 2, d 3) max(pick(a != 0.0, c, d), pick(b != 0.0, c, d));
+    Down (a 0) down(a);
+    Up (a 0) up(a);
+    MulAdd (a 0, b 1, c 2) a * b + c;
+    AddDown (a 0, b 1) down(a + b);
+    MulDown (a 0, b 1) down(a * b);
+    MulUp (a 0, b 1) up(a * b);
+    /// `c` where `a <= b`, and 0 elsewhere.
+    IfAtMost (a 0, b 1, c 2) pick(a <= b, c, 0.0);
 }
 
-#[inline(never)]
-fn rare_unary(operator: Unary, a: u64) -> u64 {
-    let beyond = if a == 0 { 0 } else { u64::MAX };
-    operator.apply(a).unwrap_or(beyond)
+/// An operation that goes lane by lane.
+pub(super) trait Kernel {
+    fn run(&mut self, operands: &[Lanes]) -> Lanes;
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Step {
-    pub operands: [Register; 4],
-    pub result: Register,
-}
+/// A kernel, and the registers of its operands.
+pub(super) type Wired<'g> = (Box<dyn Kernel + 'g>, Vec<u32>);
 
-/// Steps of one kind, which follow each other. Choosing the operation costs more than a step does,
-/// so it is done once for all of them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
+pub(super) struct Step {
     pub code: Code,
-    pub steps: u32,
+    pub operands: [u32; 4],
+    pub result: u32,
 }
 
-/// The first registers hold each variable's low and high end. Constants lie in registers too.
-pub(crate) struct Tape {
-    runs: Vec<Run>,
-    steps: Vec<Step>,
-    /// The lanes lie apart, or the compiler pairs their loads and stores, and those stall.
-    registers: [Vec<u64>; LANES],
-    calls: Vec<Call>,
-    outputs: Vec<Register>,
-    answers: Answers,
+/// The first register is unused, and the inputs follow it. Constants lie in registers too.
+pub(crate) struct Tape<'g> {
+    pub(super) steps: Vec<Step>,
+    pub(super) registers: Vec<Lanes>,
+    pub(super) kernels: Vec<Wired<'g>>,
+    pub(super) outputs: Vec<u32>,
+    pub(super) scratch: Vec<Lanes>,
 }
 
-impl Tape {
-    /// `steps` come in an order that works, each with the number of its run.
-    pub(super) fn new(
-        runs: Vec<Run>,
-        steps: &[(u32, Step)],
-        registers: Vec<u64>,
-        calls: Vec<Call>,
-        outputs: Vec<Register>,
-    ) -> Self {
-        let starts = runs.iter().scan(0, |next, run| {
-            Some(std::mem::replace(next, *next + run.steps))
-        });
-        let (mut next, mut sorted) = (
-            starts.collect::<Vec<_>>(),
-            vec![Step::default(); steps.len()],
-        );
-        for &(run, step) in steps {
-            sorted[next[run as usize] as usize] = step;
-            next[run as usize] += 1;
-        }
-        let (registers, answers) = ([registers.clone(), registers], Answers::default());
-        Self {
-            runs,
-            steps: sorted,
-            registers,
-            calls,
-            outputs,
-            answers,
-        }
-    }
-
-    /// How many steps it has.
+impl Tape<'_> {
+    /// About how many plain steps a run takes as long as.
     pub fn len(&self) -> usize {
-        self.steps.len()
+        self.steps.len() + 3 * LANES * self.kernels.len()
     }
 
-    /// Gives a variable its range in one lane.
     #[inline]
-    pub fn load(&mut self, lane: usize, variable: usize, low: u64, high: u64) {
-        self.registers[lane][2 * variable] = low;
-        self.registers[lane][2 * variable + 1] = high;
+    pub fn input(&mut self, position: usize) -> &mut Lanes {
+        &mut self.registers[1 + position]
     }
 
-    /// Runs the lanes that are alive, and tells which pass every check. Only those have outputs.
-    pub fn run(&mut self, mut alive: [bool; LANES]) -> [bool; LANES] {
-        let len = self.registers[0].len();
-        let registers = self
-            .registers
-            .each_mut()
-            .map(|lane| Cell::from_mut(&mut lane[..len]).as_slice_of_cells());
-        let read =
-            |step: Step, lane: usize, at: usize| registers[lane][step.operands[at] as usize].get();
-        let write =
-            |step: Step, lane: usize, value| registers[lane][step.result as usize].set(value);
-        let mut later = &self.steps[..];
-        for run in &self.runs {
-            let steps;
-            (steps, later) = later.split_at(run.steps as usize);
-            if run.code.apply::<LANES, _>(steps, read, write) {
-                continue;
+    #[inline]
+    pub fn output(&self, position: usize) -> &[f64; LANES] {
+        &self.registers[self.outputs[position] as usize].0
+    }
+
+    /// Runs the steps with the widest vectors that the processor has. The baseline of x86-64
+    /// cannot even round a vector, and takes several times as long.
+    #[allow(unsafe_code)]
+    pub fn run(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            #[target_feature(enable = "avx512f")]
+            fn with_avx512(tape: &mut Tape) {
+                tape.run_steps();
             }
-            for &step in steps {
-                if run.code == Code::Check {
-                    alive = from_fn(|lane| alive[lane] & (read(step, lane, 0) != 0));
-                    continue;
-                }
-                let call = &mut self.calls[step.operands[0] as usize];
-                for lane in (0..LANES).filter(|&lane| alive[lane]) {
-                    write(step, lane, call.run(registers[lane], &mut self.answers));
-                }
+            #[target_feature(enable = "avx2")]
+            fn with_avx2(tape: &mut Tape) {
+                tape.run_steps();
             }
-            if alive == [false; LANES] {
-                break;
+            if is_x86_feature_detected!("avx512f") {
+                // SAFETY: the processor has the feature that the function is compiled for.
+                return unsafe { with_avx512(self) };
+            } else if is_x86_feature_detected!("avx2") {
+                // SAFETY: as above.
+                return unsafe { with_avx2(self) };
             }
         }
-        alive
+        self.run_steps();
     }
+}
 
-    #[inline]
-    pub fn output(&self, lane: usize, position: usize) -> u64 {
-        self.registers[lane][self.outputs[position] as usize]
-    }
+/// Lanes from a function of the lane's number.
+#[inline]
+pub(super) fn by_lane(value: impl FnMut(usize) -> f64) -> Lanes {
+    Lanes(from_fn(value))
 }

@@ -1,305 +1,385 @@
-//! Writes a tape. It folds constants, shares equal steps, and puts off adding and multiplying by
-//! constants, so that a chain of those becomes one step.
+//! Writes a tape. It folds constants, shares equal steps, rounds outwards where an integer may be
+//! too large to be exact, and at the end drops what no output needs.
 
-use super::{
-    opaque::{Call, Question},
-    tape::{Code, Register, Run, Step, Tape},
-};
+use super::tape::{Code, EXACT, Kernel, Lanes, Step, Tape, Wired};
+use crate::plan::graph::{End, Range};
 use rustc_hash::FxHashMap;
+use std::num::NonZeroU32;
 
-/// `register * scale + offset`, which is a constant if the scale is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Amount {
-    register: Register,
-    scale: u64,
-    offset: u64,
-}
+/// An input, a constant or the result of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Register(NonZeroU32);
 
-impl From<u64> for Amount {
-    fn from(offset: u64) -> Self {
-        Self {
-            register: 0,
-            scale: 0,
-            offset,
-        }
+impl Register {
+    fn at(self) -> usize {
+        self.0.get() as usize
     }
 }
 
-impl Amount {
-    fn of(register: Register) -> Self {
-        Self {
-            register,
-            scale: 1,
-            offset: 0,
-        }
-    }
+#[derive(Clone, Copy)]
+struct Facts {
+    /// The most that it holds, or what it always holds if it is a constant.
+    most: f64,
+    is_constant: bool,
+}
 
-    pub fn constant(self) -> Option<u64> {
-        (self.scale == 0).then_some(self.offset)
-    }
-
-    fn times(self, factor: u64) -> Self {
-        Self {
-            register: if factor == 0 { 0 } else { self.register },
-            scale: self.scale.saturating_mul(factor),
-            offset: self.offset.saturating_mul(factor),
-        }
-    }
-
-    fn plus(self, number: u64) -> Self {
-        Self {
-            offset: self.offset.saturating_add(number),
-            ..self
-        }
+/// An end of a range as an `f64`, rounded outwards.
+#[inline]
+pub(crate) fn outwards(range: Range, end: End) -> f64 {
+    match (range, end) {
+        (Range::Whole(it), End::Low) => integer(it.low, end),
+        (Range::Whole(it), End::High) => integer(it.high, end),
+        (Range::Float(it), End::Low) => it.low,
+        (Range::Float(it), End::High) => it.high,
     }
 }
 
-#[derive(Default)]
-pub(super) struct Writer {
-    runs: Vec<Run>,
-    /// Each with the number of its run.
-    steps: Vec<(u32, Step)>,
-    /// For each register, the first run that may read it.
-    ready: Vec<u32>,
-    /// The run of the last check. Later steps stay behind it, as it may spare them.
-    fence: u32,
-    /// What each register holds at first.
-    registers: Vec<u64>,
-    calls: Vec<Call>,
+/// An integer as an `f64` that is no nearer to the other end.
+#[inline]
+pub(crate) fn integer(number: u64, end: End) -> f64 {
+    match end {
+        _ if number >> f64::MANTISSA_DIGITS == 0 => number as i64 as f64,
+        End::Low => (number as f64).next_down(),
+        End::High => (number as f64).next_up(),
+    }
+}
+
+pub(super) struct Writer<'g> {
+    inputs: usize,
+    steps: Vec<Step>,
+    facts: Vec<Facts>,
+    kernels: Vec<Wired<'g>>,
     constants: FxHashMap<u64, Register>,
-    written: FxHashMap<(Code, u128), Register>,
+    written: FxHashMap<(u64, u64), Register>,
+    pub zero: Register,
+    pub one: Register,
 }
 
-impl Writer {
-    /// A writer with room for about this many steps.
-    pub fn with_capacity(steps: usize) -> Self {
-        let mut writer = Self::default();
-        writer.runs.reserve(steps / 2);
-        writer.steps.reserve(steps);
-        writer.ready.reserve(2 * steps);
-        writer.registers.reserve(2 * steps);
-        writer.constants.reserve(steps / 4);
-        writer.written.reserve(steps);
+impl<'g> Writer<'g> {
+    /// A writer with an input for each of these greatest values, and room for about so many steps.
+    pub fn new(inputs: impl Iterator<Item = f64>, room: usize) -> Self {
+        let mut facts = Vec::with_capacity(2 * room);
+        facts.extend([0.0].into_iter().chain(inputs).map(|most| Facts {
+            most,
+            is_constant: false,
+        }));
+        let unset = Register(NonZeroU32::MAX);
+        let mut writer = Self {
+            inputs: facts.len() - 1,
+            steps: Vec::with_capacity(room),
+            facts,
+            kernels: Vec::new(),
+            constants: FxHashMap::with_capacity_and_hasher(room / 4, Default::default()),
+            written: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            zero: unset,
+            one: unset,
+        };
+        writer.zero = writer.constant(0.0);
+        writer.one = writer.constant(1.0);
         writer
     }
 
-    /// The next input. Inputs come before everything else.
-    pub fn input(&mut self) -> Amount {
-        Amount::of(self.fresh(0))
+    pub fn input(&self, position: usize) -> Register {
+        Register(NonZeroU32::MIN.saturating_add(position as u32))
     }
 
-    pub fn finish(mut self, outputs: &[Amount]) -> Tape {
-        let outputs = outputs.iter().map(|&it| self.register(it)).collect();
-        Tape::new(self.runs, &self.steps, self.registers, self.calls, outputs)
+    fn next(&self) -> Register {
+        self.input(self.facts.len() - 1)
     }
 
-    fn fresh(&mut self, value: u64) -> Register {
-        self.ready.push(0);
-        self.registers.push(value);
-        (self.registers.len() - 1) as Register
+    pub fn constant(&mut self, number: f64) -> Register {
+        let next = self.next();
+        let register = *self.constants.entry(number.to_bits()).or_insert(next);
+        if register == next {
+            self.facts.push(Facts {
+                most: number,
+                is_constant: true,
+            });
+        }
+        register
     }
 
-    fn register(&mut self, amount: Amount) -> Register {
-        let plain = Amount::of(amount.register);
-        let (scale, offset) = (amount.scale.into(), amount.offset.into());
-        let result = match (amount.scale, amount.offset) {
-            (0, number) => {
-                let next = self.registers.len() as Register;
-                let register = *self.constants.entry(number).or_insert(next);
-                return if register == next {
-                    self.fresh(number)
-                } else {
-                    register
-                };
-            }
-            (1, 0) => plain,
-            (1, _) => self.apply(Code::Add, [plain, offset]),
-            (_, 0) => self.apply(Code::Mul, [plain, scale]),
-            _ => self.apply(Code::MulAdd, [plain, scale, offset]),
-        };
-        result.register
+    #[inline]
+    pub fn as_constant(&self, register: Register) -> Option<f64> {
+        let facts = self.facts[register.at()];
+        facts.is_constant.then_some(facts.most)
     }
 
-    fn write(&mut self, code: Code, operands: [Register; 4]) -> Amount {
-        let next = self.registers.len() as Register;
-        let packed = operands
-            .iter()
-            .fold(0, |all, &it| all << Register::BITS | u128::from(it));
-        let result = *self.written.entry((code, packed)).or_insert(next);
+    /// The most that a register of numbers from 0 up may hold.
+    #[inline]
+    pub fn most(&self, register: Register) -> f64 {
+        self.facts[register.at()].most
+    }
+
+    /// Notes that a register holds no more than this, in any region that has a plan.
+    #[inline]
+    pub fn note_most(&mut self, register: Register, most: f64) {
+        let facts = &mut self.facts[register.at()];
+        if !facts.is_constant && most < facts.most {
+            facts.most = most;
+        }
+    }
+
+    /// The result of an operation as it is, with no rounding outwards.
+    pub fn apply<const N: usize>(&mut self, code: Code, operands: [Register; N]) -> Register {
+        let mut numbers = [0.0; 4];
+        let (mut registers, mut are_constant) = ([0; 4], true);
+        for (at, operand) in operands.into_iter().enumerate() {
+            let facts = self.facts[operand.at()];
+            (registers[at], numbers[at]) = (operand.0.get(), facts.most);
+            are_constant &= facts.is_constant;
+        }
+        if are_constant {
+            return self.constant(code.fold(numbers));
+        }
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let [a, b, c, d] = registers;
+        let (key, next) = ((pair(a, b), pair(c, d << 5 | code as u32)), self.next());
+        let result = *self.written.entry(key).or_insert(next);
         if result == next {
-            self.fresh(0);
-            self.place(code, Step { operands, result });
+            self.push(code, registers, Self::most_of(code, numbers));
         }
-        Amount::of(result)
+        result
     }
 
-    /// Puts a step in the first run of its kind that comes after what it needs.
-    fn place(&mut self, code: Code, step: Step) {
-        let ready = |register: Register| self.ready[register as usize];
-        let first = match code {
-            Code::Call => self.calls[step.operands[0] as usize]
-                .reads()
-                .map(ready)
-                .max(),
-            _ => step.operands.map(ready).into_iter().max(),
+    /// The most that an operation gives, from the most of each operand.
+    fn most_of(code: Code, most: [f64; 4]) -> f64 {
+        use Code::*;
+        let most = match code {
+            Add | Mul | MulFloor | MulCeil | Sqrt | Min | Max | Down | Up => code.fold(most),
+            MulAdd | AddDown | MulDown | MulUp => code.fold(most),
+            Sub | Div | DivCeil => most[0],
+            Less | AtMost => 1.0,
+            IfAtMost => most[2],
+            Pick => most[1].max(most[2]),
+            LeastOf | GreatestOf => most[2].max(most[3]),
+            Minus | Ratio | Kernel => f64::INFINITY,
         };
-        let first = first.unwrap_or(0).max(self.fence) as usize;
-        let run = self.runs[first..].iter().position(|run| run.code == code);
-        let run = run.map_or(self.runs.len(), |run| first + run);
-        if run == self.runs.len() {
-            self.runs.push(Run { code, steps: 0 });
-        }
-        self.runs[run].steps += 1;
-        self.steps.push((run as u32, step));
-        self.ready[step.result as usize] = run as u32;
-        if code == Code::Check {
-            self.fence = run as u32;
+        if most.is_nan() { f64::INFINITY } else { most }
+    }
+
+    fn push(&mut self, code: Code, operands: [u32; 4], most: f64) -> Register {
+        let result = self.next();
+        self.facts.push(Facts {
+            most,
+            is_constant: false,
+        });
+        self.steps.push(Step {
+            code,
+            operands,
+            result: result.0.get(),
+        });
+        result
+    }
+
+    pub fn kernel(&mut self, kernel: impl Kernel + 'g, operands: &[Register]) -> Register {
+        let operands = operands.iter().map(|it| it.0.get()).collect();
+        self.kernels.push((Box::new(kernel), operands));
+        let number = self.kernels.len() as u32 - 1;
+        self.push(Code::Kernel, [number, 0, 0, 0], f64::INFINITY)
+    }
+
+    /// Moves a result on integers towards an end, if it may be too large to be exact.
+    pub fn rounded(&mut self, register: Register, end: End) -> Register {
+        match end {
+            _ if self.most(register) < EXACT => register,
+            End::Low => self.apply(Code::Down, [register]),
+            End::High => self.apply(Code::Up, [register]),
         }
     }
 
-    /// The result of any operation, with no simplifying but for constants.
-    pub fn apply<const N: usize>(&mut self, code: Code, amounts: [Amount; N]) -> Amount {
-        if amounts.iter().all(|amount| amount.scale == 0) {
-            return code.fold(&amounts.map(|amount| amount.offset)).into();
-        }
-        let mut operands = [0; 4];
-        for (operand, amount) in operands.iter_mut().zip(amounts) {
-            *operand = self.register(amount);
-        }
-        self.write(code, operands)
-    }
-
-    pub fn check(&mut self, amount: Amount) {
-        if amount.offset == 0 {
-            let register = self.register(amount);
-            self.write(Code::Check, [register, 0, 0, 0]);
+    /// A sum, with no rounding outwards. So is the product.
+    pub fn plus(&mut self, a: Register, b: Register) -> Register {
+        match (a == self.zero, b == self.zero) {
+            (true, _) => b,
+            (_, true) => a,
+            _ => self.apply(Code::Add, [a.min(b), a.max(b)]),
         }
     }
 
-    /// The answer to a question where `gate` is not 0, and what the function declares elsewhere.
-    pub fn ask(
-        &mut self,
-        mut question: Question,
-        gate: Amount,
-        open: &[(usize, Amount)],
-    ) -> Amount {
-        let is_known = gate.scale == 0 && open.iter().all(|(_, amount)| amount.scale == 0);
-        if gate.constant() == Some(0) {
-            return question.declared.into();
-        } else if is_known {
-            let open = open
-                .iter()
-                .map(|(position, amount)| (*position, amount.offset));
-            return question.answer(open).unwrap_or(question.declared).into();
-        }
-        let call = Call {
-            question,
-            gate: self.register(gate),
-            open: open
-                .iter()
-                .map(|&(at, it)| (at, self.register(it)))
-                .collect(),
-        };
-        self.calls.push(call);
-        self.write(Code::Call, [self.calls.len() as Register - 1, 0, 0, 0])
-    }
-
-    pub fn add(&mut self, a: Amount, b: Amount) -> Amount {
-        let (x, y) = (Amount::of(a.register), Amount::of(b.register));
-        let sum = match (a.scale, b.scale) {
-            (0, scale) => y.times(scale),
-            (scale, 0) => x.times(scale),
-            (j, k) if x == y => x.times(j.saturating_add(k)),
-            (j, k) if j == k => self.apply(Code::Add, [x, y]).times(k),
-            (j, k) if j % k == 0 => self.apply(Code::MulAdd, [x, (j / k).into(), y]).times(k),
-            (j, k) if k % j == 0 => self.apply(Code::MulAdd, [y, (k / j).into(), x]).times(j),
-            (j, k) => self.apply(Code::Dot, [x, j.into(), y, k.into()]),
-        };
-        sum.plus(a.offset).plus(b.offset)
-    }
-
-    pub fn sub(&mut self, a: Amount, b: Amount) -> Amount {
-        match b.constant() {
-            Some(0) => a,
-            _ if a.constant() == Some(0) => a,
-            _ => self.apply(Code::Sub, [a, b]),
+    pub fn times(&mut self, a: Register, b: Register) -> Register {
+        match (a == self.one, b == self.one) {
+            (true, _) => b,
+            (_, true) => a,
+            _ => self.apply(Code::Mul, [a.min(b), a.max(b)]),
         }
     }
 
-    pub fn mul(&mut self, a: Amount, b: Amount) -> Amount {
-        let apart = |amount: Amount| match amount.offset {
-            0 => (Amount::of(amount.register), amount.scale),
-            _ => (amount, 1),
-        };
-        match (a.constant(), b.constant()) {
-            (Some(factor), _) => b.times(factor),
-            (_, Some(factor)) => a.times(factor),
-            _ => {
-                let [(a, j), (b, k)] = [apart(a), apart(b)];
-                let operands = if a.register < b.register {
-                    [a, b]
-                } else {
-                    [b, a]
+    /// A bound towards `end` on a sum of integers. The three after it are of the same kind.
+    pub fn add(&mut self, a: Register, b: Register, end: End) -> Register {
+        let sum = self.plus(a, b);
+        self.rounded(sum, end)
+    }
+
+    pub fn sub(&mut self, a: Register, b: Register, end: End) -> Register {
+        if a == self.zero || b == self.zero {
+            return a;
+        }
+        let difference = self.apply(Code::Sub, [a, b]);
+        self.rounded(difference, end)
+    }
+
+    pub fn mul(&mut self, a: Register, b: Register, end: End) -> Register {
+        let product = self.times(a, b);
+        self.rounded(product, end)
+    }
+
+    /// By [`Code::Div`] or [`Code::DivCeil`].
+    pub fn divide(&mut self, code: Code, a: Register, b: Register, end: End) -> Register {
+        if b == self.one || a == self.zero {
+            return a;
+        }
+        let a = self.rounded(a, end);
+        match self.as_constant(b) {
+            Some(divisor) if divisor < EXACT && (divisor as u64).is_power_of_two() => {
+                let scale = self.constant(divisor.recip());
+                let code = match code == Code::Div {
+                    true => Code::MulFloor,
+                    false => Code::MulCeil,
                 };
-                self.apply(Code::Mul, operands).times(j).times(k)
+                self.apply(code, [a, scale])
             }
-        }
-    }
-
-    /// The quotient by [`Code::Div`] or [`Code::DivCeil`].
-    pub fn divide(&mut self, code: Code, a: Amount, b: Amount) -> Amount {
-        let Some(divisor) = b.constant().map(|divisor| divisor.max(1)) else {
-            return self.apply(code, [a, b]);
-        };
-        // A saturated scale or offset is not the true one, so it cannot be divided apart.
-        if a.scale.is_multiple_of(divisor) && a.scale.max(a.offset) < u64::MAX {
-            let offset = code.fold(&[a.offset, divisor]);
-            return Amount {
-                scale: a.scale / divisor,
-                offset,
-                ..a
-            };
-        }
-        let bits = u64::from(divisor.ilog2()).into();
-        match (divisor.is_power_of_two(), code) {
-            (true, Code::Div) => self.apply(Code::Shift, [a, bits]),
-            (true, _) => self.apply(Code::ShiftCeil, [a, bits, (divisor - 1).into()]),
             _ => self.apply(code, [a, b]),
         }
     }
 
-    pub fn min(&mut self, a: Amount, b: Amount) -> Amount {
-        self.ordered(a, b)
-            .map_or_else(|| self.apply(Code::Min, [a, b]), |[lesser, _]| lesser)
+    pub fn min(&mut self, a: Register, b: Register) -> Register {
+        match a == b {
+            true => a,
+            false => self.apply(Code::Min, [a.min(b), a.max(b)]),
+        }
     }
 
-    pub fn max(&mut self, a: Amount, b: Amount) -> Amount {
-        self.ordered(a, b)
-            .map_or_else(|| self.apply(Code::Max, [a, b]), |[_, greater]| greater)
+    pub fn max(&mut self, a: Register, b: Register) -> Register {
+        match a == b {
+            true => a,
+            false => self.apply(Code::Max, [a.min(b), a.max(b)]),
+        }
     }
 
-    /// The lesser and the greater, if their form shows which is which.
-    fn ordered(&self, a: Amount, b: Amount) -> Option<[Amount; 2]> {
-        let is_ordered = |[a, b]: &[Amount; 2]| {
-            let grows_less = a.scale == 0 || (a.register == b.register && a.scale <= b.scale);
-            (grows_less && a.offset <= b.offset) || b.offset == u64::MAX
-        };
-        [[a, b], [b, a]].into_iter().find(is_ordered)
+    /// The better of two bounds on one end.
+    pub fn tighter(&mut self, a: Register, b: Register, end: End) -> Register {
+        match end {
+            End::Low => self.max(a, b),
+            End::High => self.min(a, b),
+        }
     }
 
-    pub fn less(&mut self, a: Amount, b: Amount) -> Amount {
-        self.apply(Code::Less, [a, b])
+    /// Whether two conditions both hold.
+    pub fn and(&mut self, a: Register, b: Register) -> Register {
+        match a == b {
+            true => a,
+            false => self.times(a, b),
+        }
     }
 
-    pub fn at_most(&mut self, a: Amount, b: Amount) -> Amount {
-        match (a.constant(), b.constant()) {
-            (Some(0), _) | (_, Some(u64::MAX)) => 1.into(),
-            (Some(a), _) => self.less((a - 1).into(), b),
-            (_, Some(b)) => self.less(a, (b + 1).into()),
-            _ => {
-                let above = self.less(b, a);
-                self.sub(1.into(), above)
+    pub fn pick(&mut self, test: Register, then: Register, otherwise: Register) -> Register {
+        match self.as_constant(test) {
+            _ if then == otherwise => then,
+            Some(0.0) => otherwise,
+            Some(_) => then,
+            None => self.apply(Code::Pick, [test, then, otherwise]),
+        }
+    }
+
+    /// How often each register is read, by the steps that some outputs need.
+    fn reads(&self, outputs: &[Register]) -> Vec<u32> {
+        let mut reads = vec![0; self.facts.len()];
+        outputs.iter().for_each(|it| reads[it.at()] += 2);
+        for step in self.steps.iter().rev() {
+            if reads[step.result as usize] > 0 {
+                let operands = match step.code {
+                    Code::Kernel => &self.kernels[step.operands[0] as usize].1[..],
+                    _ => &step.operands,
+                };
+                operands.iter().for_each(|&it| reads[it as usize] += 1);
             }
+        }
+        reads
+    }
+
+    /// Joins pairs of steps into one, where only the second reads the first.
+    fn fuse(&mut self, reads: &mut [u32]) {
+        let mut writers = vec![usize::MAX; self.facts.len()];
+        for at in 0..self.steps.len() {
+            let step = self.steps[at];
+            writers[step.result as usize] = at;
+            if reads[step.result as usize] == 0 || step.code == Code::Kernel {
+                continue;
+            }
+            let [x, y, ..] = step.operands;
+            for (first, other) in [(x, y), (y, x)] {
+                let only = self.steps.get(writers[first as usize]);
+                let Some(only) = only.filter(|_| reads[first as usize] == 1) else {
+                    continue;
+                };
+                let code = match (only.code, step.code) {
+                    (Code::Mul, Code::Add) => Code::MulAdd,
+                    (Code::Add, Code::Down) => Code::AddDown,
+                    (Code::Mul, Code::Down) => Code::MulDown,
+                    (Code::Mul, Code::Up) => Code::MulUp,
+                    (Code::AtMost, Code::Mul) if self.facts[other as usize].most <= 1.0 => {
+                        Code::IfAtMost
+                    }
+                    _ => continue,
+                };
+                let operands = [only.operands[0], only.operands[1], other, 0];
+                self.steps[at] = Step {
+                    code,
+                    operands,
+                    ..step
+                };
+                reads[first as usize] = 0;
+                break;
+            }
+        }
+    }
+
+    /// The tape. A register is used again once its last reader has run, so that all stay in the
+    /// processor's nearest cache.
+    pub fn finish(mut self, outputs: &[Register]) -> Tape<'g> {
+        const UNPLACED: u32 = u32::MAX;
+        let mut reads = self.reads(outputs);
+        self.fuse(&mut reads);
+        let mut places = vec![UNPLACED; self.facts.len()];
+        let mut initial = Vec::with_capacity(64);
+        for (register, facts) in self.facts.iter().enumerate() {
+            if register <= self.inputs || (facts.is_constant && reads[register] > 0) {
+                places[register] = initial.len() as u32;
+                initial.push(facts.most);
+            }
+        }
+        let mut free = Vec::new();
+        let mut place = |register: u32, free: &mut Vec<u32>| {
+            let place = &mut places[register as usize];
+            if *place == UNPLACED {
+                *place = free.pop().unwrap_or_else(|| {
+                    initial.push(0.0);
+                    initial.len() as u32 - 1
+                });
+            }
+            *place
+        };
+        let outputs = outputs.iter().map(|it| place(it.0.get(), &mut free));
+        let outputs = outputs.collect();
+        self.steps.retain(|step| reads[step.result as usize] > 0);
+        for step in self.steps.iter_mut().rev() {
+            step.result = place(step.result, &mut free);
+            free.push(step.result);
+            let operands = match step.code {
+                Code::Kernel => &mut self.kernels[step.operands[0] as usize].1[..],
+                _ => &mut step.operands,
+            };
+            operands
+                .iter_mut()
+                .for_each(|it| *it = place(*it, &mut free));
+        }
+        Tape {
+            steps: self.steps,
+            registers: initial.into_iter().map(Lanes::splat).collect(),
+            kernels: self.kernels,
+            outputs,
+            scratch: Vec::new(),
         }
     }
 }

@@ -6,9 +6,13 @@ mod shape;
 pub use cost::{PoolTile, pooling, pooling_memory, pooling_vertex};
 pub use shape::{PoolShape, PoolSplit};
 
-use super::checks::{self, ensure};
+use super::{
+    checks::{self, ensure},
+    planner::Planner,
+};
 use crate::{
-    DataType, Estimates, Param, Target,
+    DataType, Estimates, Model, Param, Target,
+    description::Type,
     estimators::{Pass, PoolOp},
     plan::{Domain, Goal, PlanError, Search},
 };
@@ -41,6 +45,31 @@ pub struct Pooling<'a> {
     pub stride: &'a [u32],
     /// What is added at each end of the input.
     pub padding: &'a [u32],
+}
+
+impl Planner for Pooling<'_> {
+    type Layer<'a> = Pooling<'a>;
+
+    const NAME: &'static str = "pooling";
+    const MODEL: &'static Model = pooling::MODEL;
+    const VARIABLES: &'static [&'static Type] = &[PoolSplit::TYPE];
+    const REQUIRED: &'static [&'static str] = &["batch", "channels", "input", "kernel", "stride"];
+    const DEFAULTS: Self = Self {
+        op: PoolOp::Max,
+        pass: Pass::Forward,
+        r#type: DataType::Half,
+        batch: 0,
+        channels: 0,
+        input_grouping: 16,
+        input: &[],
+        kernel: &[],
+        stride: &[],
+        padding: &[0],
+    };
+
+    fn plan(layer: &Self::Layer<'_>, target: &Target) -> Result<Search, PlanError> {
+        layer.search(target)
+    }
 }
 
 impl Pooling<'_> {
@@ -120,7 +149,9 @@ impl Pooling<'_> {
         checks::target(&target)?;
         let cycles = Goal::of(pooling::MODEL)
             .bounded_by(cost::pooling_floor::MODEL)
-            .compiled(move |values| pooling::checked(&target, &shape, PoolSplit::of(values)));
+            .compiled("split", move |split| {
+                pooling::checked(&target, &shape, split)
+            });
 
         let lanes = 8 / shape.r#type.bytes();
         let vectors = shape.input_grouping.min(shape.channels).div_ceil(lanes);
@@ -132,10 +163,10 @@ impl Pooling<'_> {
             .map(|group| splits(shape.channels.div_ceil(group)));
         let of_channels: Vec<_> = of_channels.collect();
         let memory = Goal::of(pooling_memory::MODEL)
-            .compiled(move |values| pooling_memory::checked(&shape, PoolSplit::of(values)));
+            .compiled("split", move |split| pooling_memory::checked(&shape, split));
         let search = Search::minimise(cycles);
         let search = match target.estimates {
-            Estimates::Corrected => search.limit(memory, target.bytes_per_tile.into()),
+            Estimates::Corrected => search.limit(memory, target.bytes_per_tile),
             Estimates::Poplibs => search.show(pooling_memory::MODEL),
         };
         let search = search

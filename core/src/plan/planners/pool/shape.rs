@@ -46,20 +46,3 @@ pub struct PoolSplit {
     /// The parts of its width.
     pub pw: u32,
 }
-
-impl PoolSplit {
-    /// From a value for each dimension that the field has.
-    pub(super) fn of(values: &[u64]) -> Self {
-        let [group, pc, pb] = std::array::from_fn(|position| values[position] as u32);
-        let mut field = values[3..].iter().rev().map(|&parts| parts as u32);
-        let [pw, ph, pd] = std::array::from_fn(|_| field.next().unwrap_or(1));
-        Self {
-            group,
-            pc,
-            pb,
-            pd,
-            ph,
-            pw,
-        }
-    }
-}

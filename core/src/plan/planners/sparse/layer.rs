@@ -43,16 +43,3 @@ pub struct SparseSplit {
     /// Whether the weight gradient moves buckets between tiles, and not the dense operands.
     pub r#move: bool,
 }
-
-impl SparseSplit {
-    pub(super) fn of(values: &[u64]) -> Self {
-        let [amp, px, py, pz, moves] = std::array::from_fn(|position| values[position] as u32);
-        Self {
-            amp: amp == 1,
-            px,
-            py,
-            pz,
-            r#move: moves == 1,
-        }
-    }
-}

@@ -11,11 +11,41 @@ pub use cycles::sparse_fc;
 pub use layer::{SparseFc, SparseSplit};
 pub use memory::sparse_fc_memory;
 
-use super::checks::{self, ensure};
+use super::{
+    checks::{self, ensure},
+    planner::Planner,
+};
 use crate::{
-    DataType, Target,
+    DataType, Model, Param, Target,
+    description::Type,
     plan::{Domain, Goal, PlanError, Search},
 };
+
+impl Planner for SparseFc {
+    type Layer<'a> = Self;
+
+    const NAME: &'static str = "sparse-fc";
+    const MODEL: &'static Model = sparse_fc::MODEL;
+    const VARIABLES: &'static [&'static Type] = &[SparseSplit::TYPE];
+    const REQUIRED: &'static [&'static str] = &["x", "y", "z", "density"];
+    const DEFAULTS: Self = Self {
+        x: 0,
+        y: 0,
+        z: 0,
+        density: 0.0,
+        block: 1,
+        grad_a: false,
+        grad_w: false,
+        shared_buckets: true,
+        r#type: DataType::Half,
+        partials: DataType::Float,
+        memory_proportion: 0.6,
+    };
+
+    fn plan(layer: &Self::Layer<'_>, target: &Target) -> Result<Search, PlanError> {
+        layer.search(target)
+    }
+}
 
 impl SparseFc {
     /// The search for the [`SparseSplit`] with the fewest cycles over all passes, and then bytes.
@@ -25,11 +55,13 @@ impl SparseFc {
         layer.check()?;
         let cycles = Goal::of(sparse_fc::MODEL)
             .bounded_by(cycles::sparse_fc_floor::MODEL)
-            .compiled(move |values| sparse_fc::checked(&target, &layer, SparseSplit::of(values)));
+            .compiled("split", move |split| {
+                sparse_fc::checked(&target, &layer, split)
+            });
         let memory = Goal::of(sparse_fc_memory::MODEL)
             .at_most(checks::memory_limit(&target, layer.memory_proportion)?)
-            .compiled(move |values| {
-                sparse_fc_memory::checked(&target, &layer, SparseSplit::of(values))
+            .compiled("split", move |split| {
+                sparse_fc_memory::checked(&target, &layer, split)
             });
 
         let has_amp = layer.block > 1 && layer.z.is_multiple_of(32 / layer.r#type.bytes());

@@ -1,0 +1,329 @@
+//! The planner's one contact with the rest of the language: it evaluates models, and specialises
+//! them to a [`Graph`].
+
+use super::{
+    graph::{Call, Fold, Graph, Id, Node, Range},
+    space::{Slot, Space},
+};
+use crate::{
+    Amount, Error, Model, Value,
+    description::{Binary, Combine, FloatInterval, Interval, Opaque, Type},
+    interpret::{Breakdown, InterpretError, Machine},
+    symbolic::{self, Span, Term, Terms, specialise_on},
+};
+use smallvec::SmallVec;
+
+/// A model's value, given a value for each parameter.
+pub(super) fn evaluate(
+    model: &'static Model,
+    values: Vec<Value>,
+) -> Result<Amount, InterpretError> {
+    Machine::total(model, values).map(Amount::from)
+}
+
+pub(super) fn breakdown(
+    model: &'static Model,
+    values: Vec<Value>,
+) -> Result<Breakdown, InterpretError> {
+    Machine::breakdown(model, values)
+}
+
+/// Whether a model returns `f64`.
+pub(super) fn is_float(_: &Model) -> bool {
+    false
+}
+
+/// What a model reports when its total overflows.
+pub(super) fn overflow(model: &'static Model) -> Error {
+    model.faults[0].error()
+}
+
+/// A condition of a model's domain, and what the model reports where it does not hold.
+pub(super) struct Constraint {
+    pub holds: Id,
+    pub error: Error,
+}
+
+/// Some models in terms of a space's variables.
+pub(super) struct Specialised {
+    pub graph: Graph,
+    /// The value of each.
+    pub values: SmallVec<[Id; 4]>,
+    /// In the order that the models check them. They leave out overflow, the failures of opaque
+    /// functions, and what depends on a loop's index.
+    pub constraints: Vec<Constraint>,
+}
+
+/// Specialises some of a space's models. What the `assumed` ranges of the variables decide is
+/// folded away.
+pub(super) fn specialise(
+    space: &Space,
+    models: impl Iterator<Item = usize>,
+    assumed: &[Interval],
+) -> Specialised {
+    let mut terms = Terms::within(assumed.iter().map(|it| [it.low, it.high]).collect());
+    let (mut values, mut constraints, mut calls) = (Vec::new(), Vec::new(), Vec::new());
+    for model in models {
+        let (model, slots) = space.binding(model);
+        let mut inputs = Vec::with_capacity(32);
+        for (parameter, slot) in model.parameters.iter().zip(slots) {
+            add_inputs(&mut terms, parameter.ty, slot, &mut inputs);
+        }
+        let own = specialise_on(&mut terms, model, &inputs);
+        constraints.extend(own.constraints);
+        calls.extend(own.calls);
+        values.push(match terms[own.value] {
+            Term::Fail(error) => {
+                let holds = symbolic::Id::ZERO;
+                constraints.push(symbolic::Constraint { holds, error });
+                holds
+            }
+            _ => own.value,
+        });
+    }
+    let count = terms.iter().len();
+    let mut translator = Translator {
+        terms: &terms,
+        calls: &calls,
+        graph: Graph::new(space.ranges(), count + 16),
+        nodes: Vec::with_capacity(count),
+    };
+    for (id, term) in (0..).map(symbolic::Id).zip(terms.iter()) {
+        let node = translator.translate(id, term);
+        translator.nodes.push(node);
+    }
+    let constraints = constraints.into_iter().map(|it| Constraint {
+        holds: translator.whole(it.holds),
+        error: it.error,
+    });
+    Specialised {
+        constraints: constraints.collect(),
+        values: values.into_iter().map(|it| translator.whole(it)).collect(),
+        graph: translator.graph,
+    }
+}
+
+/// Adds a term for each input that a slot fills.
+fn add_inputs(terms: &mut Terms, ty: &'static Type, slot: &Slot, inputs: &mut Vec<symbolic::Id>) {
+    match (ty, slot) {
+        (Type::Record { fields, .. }, Slot::Parts(parts)) => {
+            for (field, part) in fields.iter().zip(parts) {
+                add_inputs(terms, field.ty, part, inputs);
+            }
+        }
+        (Type::Record { fields, .. }, Slot::Known(value)) => {
+            for (field, part) in fields.iter().zip(value.parts()) {
+                add_inputs(terms, field.ty, &Slot::Known(part.clone()), inputs);
+            }
+        }
+        _ => inputs.push(term(terms, ty, slot)),
+    }
+}
+
+fn term(terms: &mut Terms, ty: &'static Type, slot: &Slot) -> symbolic::Id {
+    match slot {
+        Slot::Known(value) => terms.constant(value),
+        &Slot::Variable(variable) => {
+            let input = terms.add(Term::Input(variable));
+            match terms.extent(input) {
+                [low, high] if low == high => terms.number(low),
+                _ => input,
+            }
+        }
+        Slot::Parts(parts) => {
+            let parts = parts.iter().enumerate();
+            let parts = parts.map(|(at, part)| term(terms, super::names::part(ty, at), part));
+            let whole = match ty {
+                Type::Record { fields, .. } => {
+                    Term::Record(symbolic::Fields(fields), parts.collect())
+                }
+                _ => Term::List(parts.collect()),
+            };
+            terms.add(whole)
+        }
+        Slot::Open => unreachable!("the space has been checked"),
+    }
+}
+
+struct Translator<'a> {
+    terms: &'a Terms,
+    calls: &'a [symbolic::Call],
+    graph: Graph,
+    /// The node of each term so far. A constant gets one when it is first used, as does a term that
+    /// the graph cannot see into. A list or a struct has none.
+    nodes: Vec<Option<Id>>,
+}
+
+impl Translator<'_> {
+    /// The node of a term that is known to be a number.
+    fn known(&mut self, id: symbolic::Id) -> Option<Id> {
+        let node = &mut self.nodes[id.0 as usize];
+        if node.is_none() {
+            *node = match self.terms[id] {
+                Term::Number(number) => Some(self.graph.number(number)),
+                Term::Float(bits) => Some(self.graph.add(Node::Float(f64::from_bits(bits)))),
+                _ => None,
+            };
+        }
+        *node
+    }
+
+    #[inline]
+    fn whole(&mut self, id: symbolic::Id) -> Id {
+        self.nodes[id.0 as usize].unwrap_or_else(|| self.or_unknown(id, Node::Unknown))
+    }
+
+    fn or_unknown(&mut self, id: symbolic::Id, unknown: Node) -> Id {
+        let node = self.known(id).unwrap_or_else(|| self.graph.add(unknown));
+        self.nodes[id.0 as usize] = Some(node);
+        node
+    }
+
+    fn translate(&mut self, id: symbolic::Id, term: &Term) -> Option<Id> {
+        let node = match *term {
+            Term::Number(0) => return Some(Id::ZERO),
+            Term::Number(1) => return Some(Id::ONE),
+            Term::Number(_) | Term::Float(_) | Term::Text(_) | Term::Fail(_) => return None,
+            Term::List(_) | Term::Record(..) | Term::Slice(..) => return None,
+            Term::Input(variable) => Node::Variable(variable as u32),
+            Term::Index(depth) => Node::Index(u32::try_from(depth).ok().filter(|&it| it < 31)?),
+            Term::Binary(operator, a, b) => {
+                let (a, b) = (self.whole(a), self.whole(b));
+                return Some(self.graph.simplified(operator, a, b));
+            }
+            Term::Unary(operator, a) => Node::Unary(operator, self.whole(a)),
+            Term::Less(a, b) => Node::Less(self.whole(a), self.whole(b)),
+            Term::Equal(a, b) => Node::Equal(self.whole(a), self.whole(b)),
+            Term::Not(test) => Node::Not(self.whole(test)),
+            Term::Select(test, then, otherwise) => return self.select(test, [then, otherwise]),
+            Term::Guard(test, cost) => return self.select(test, [cost, symbolic::Id::ZERO]),
+            Term::Series(span, degree) => return self.fold(span, Fold::Polynomial(degree)),
+            Term::Loop(span, Combine::Sum) => return self.fold(span, Fold::Sum),
+            Term::Loop(span, Combine::Dearest) => return self.fold(span, Fold::Max),
+            Term::Len(_) | Term::Item(..) | Term::Field(..) => return self.item(id),
+            Term::Apply(function, ref arguments) => return self.call(id, function.0, arguments),
+        };
+        Some(self.graph.add(node))
+    }
+
+    fn select(&mut self, test: symbolic::Id, branches: [symbolic::Id; 2]) -> Option<Id> {
+        let known = branches.map(|it| self.known(it));
+        let is_float = known.iter().flatten().any(|&it| self.graph.is_float(it));
+        known[0].or(known[1])?;
+        let unknown = if is_float {
+            Node::UnknownFloat
+        } else {
+            Node::Unknown
+        };
+        let [then, otherwise] = branches.map(|it| self.or_unknown(it, unknown));
+        let node = Node::Select(self.whole(test), then, otherwise);
+        Some(self.graph.add(node))
+    }
+
+    fn fold(&mut self, span: Span, fold: Fold) -> Option<Id> {
+        let index = self.known(span.index)?;
+        let Node::Index(depth) = self.graph[index] else {
+            return None;
+        };
+        let (ends, body) = (
+            [span.start, span.end].map(|it| self.whole(it)),
+            self.known(span.body)?,
+        );
+        Some(self.graph.fold(fold, depth, ends, body))
+    }
+
+    /// A number from a table of constants, at an index that is not known.
+    fn item(&mut self, id: symbolic::Id) -> Option<Id> {
+        let (items, index) = self.column(id)?;
+        let range = |item: &Value| match item.number() {
+            Some(number) => Some(Range::from(Interval::point(number))),
+            None => Some(FloatInterval::point(item.float()?).into()),
+        };
+        let table: Vec<_> = items.iter().map(range).collect::<Option<_>>()?;
+        table.first()?;
+        self.graph.tables.push(table);
+        let node = Node::Item(self.graph.tables.len() as u32 - 1, self.whole(index));
+        Some(self.graph.add(node))
+    }
+
+    /// What a term is for each item of a list of constants, and the index that picks among them.
+    fn column(&self, id: symbolic::Id) -> Option<(Vec<Value>, symbolic::Id)> {
+        let terms = self.terms;
+        let (whole, position) = match terms[id] {
+            Term::Item(list, index) if matches!(terms[list], Term::List(_)) => {
+                return Some((terms.as_value(list)?.parts().to_vec(), index));
+            }
+            Term::Item(list, index) => (list, Some(terms.as_number(index)? as usize)),
+            Term::Field(whole, name) => (whole, Some(self.position(whole, name)?)),
+            Term::Len(list) => (list, None),
+            _ => return None,
+        };
+        let (wholes, index) = self.column(whole)?;
+        let parts = wholes.iter().map(|whole| match position {
+            Some(position) => whole.parts().get(position).cloned(),
+            None => Some(Value::Number(whole.parts().len() as u64)),
+        });
+        Some((parts.collect::<Option<_>>()?, index))
+    }
+
+    /// The place of a field in a tuple, or in a struct that is an item of a list.
+    fn position(&self, whole: symbolic::Id, name: &str) -> Option<usize> {
+        if let Term::Item(list, _) = self.terms[whole]
+            && let Term::List(items) = &self.terms[list]
+            && let Term::Record(fields, _) = self.terms[*items.first()?]
+        {
+            return fields.names().position(|own| own == name);
+        }
+        name.parse().ok()
+    }
+
+    fn call(
+        &mut self,
+        id: symbolic::Id,
+        function: &'static Opaque,
+        ids: &[symbolic::Id],
+    ) -> Option<Id> {
+        let declared = match function.returns {
+            Type::Number { .. } | Type::Bool | Type::Enum { .. } => {
+                let [low, high] = self.terms.extent(id);
+                Range::from(Interval::new(low, high))
+            }
+            Type::Float => FloatInterval::ANY.into(),
+            Type::Text | Type::Record { .. } | Type::List { .. } | Type::Tuple(_) => return None,
+        };
+        // A later condition may test this very call.
+        let calls = self
+            .calls
+            .iter()
+            .filter(|it| it.term == id && it.reached < id);
+        let mut reached = calls.fold(Id::ZERO, |any, call| {
+            let own = self.whole(call.reached);
+            let is_elsewhere = self.terms.indices(call.reached) & !self.terms.indices(id) != 0;
+            match (any, own) {
+                _ if is_elsewhere => any,
+                (Id::ZERO, _) | (_, Id::ONE) => own,
+                (Id::ONE, _) => any,
+                _ => self.graph.binary(Binary::Max, any, own),
+            }
+        });
+        let arguments = ids.iter().map(|&argument| {
+            if let Some(value) = self.terms.as_value(argument) {
+                return Err(value);
+            }
+            let node = self.known(argument);
+            // With a list or a struct that is not known, only the interpreter can make the call.
+            reached = node.map_or(Id::ZERO, |_| reached);
+            let node = node.unwrap_or(Id::ZERO);
+            Ok((node, self.graph.is_float(node)))
+        });
+        let arguments: Vec<_> = arguments.zip(function.trends.iter().copied()).collect();
+        let answer = Box::new(move |values: &[Value]| function.call(values)?.ok());
+        self.graph
+            .calls
+            .push(Call::new(answer, arguments.into_iter(), reached, declared));
+        Some(
+            self.graph
+                .add(Node::Call(self.graph.calls.len() as u32 - 1)),
+        )
+    }
+}
