@@ -317,7 +317,7 @@ impl Translator<'_> {
             Ok((node, self.graph.is_float(node)))
         });
         let arguments: Vec<_> = arguments.zip(function.trends.iter().copied()).collect();
-        let answer = Box::new(move |values: &[Value]| function.call(values)?.ok());
+        let answer = std::rc::Rc::new(move |values: &[Value]| function.call(values)?.ok());
         self.graph
             .calls
             .push(Call::new(answer, arguments.into_iter(), reached, declared));

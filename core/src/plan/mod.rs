@@ -30,6 +30,7 @@ mod goal;
 mod graph;
 mod names;
 mod obstacle;
+mod parts;
 pub mod planners;
 mod ranking;
 mod relax;

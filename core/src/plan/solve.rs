@@ -2,10 +2,11 @@
 
 use super::{
     PlanError,
-    branch::{Axis, Branching, Kept, Keys, Least, Task},
+    branch::{Axis, Branching, Kept, Keys, Least, Price, Task},
     bridge::{self, Specialised},
     clock::{Clock, Progress, WORK_PER_LOOK},
     graph::{End, Evaluator, Graph, Id, Node, Range},
+    parts::{InParts, Layout, Turn},
     relax::Question,
     space::Space,
     statement::Statement,
@@ -19,6 +20,11 @@ use smallvec::SmallVec;
 
 /// The most values of a variable that are tried, to see if all divide a number.
 const MAX_DIVISORS: u64 = 2048;
+
+/// The work, in steps of a tape, after which a search looks for parts. It takes about a millisecond.
+const FIRST_TURN: u64 = 3 * WORK_PER_LOOK;
+/// How many times as much work the search in parts gets as the plain one.
+const PARTS_SHARE: u64 = 8;
 
 /// A statement with its space.
 #[derive(Debug)]
@@ -317,37 +323,88 @@ impl Solver<'_> {
             kept.offer(&cost[..aim.objectives.len()], &values);
             Ok(())
         };
-        self.branch(problem, &mut Branching::new(task), &mut price)
+        let may_part = pricing == Pricing::Graph && goals.iter().all(|goal| goal.is_derived);
+        self.search(problem, task, &mut price, may_part)
     }
 
-    /// Runs a search to its end, or until the clock stops it.
-    pub fn branch(
+    /// Runs a task to its end, or until the clock stops it. One that is not soon over is taken apart
+    /// if it can be. As that may not pay, the plain search goes on too, with a share of the work.
+    fn search(
+        &mut self,
+        problem: &Problem,
+        task: Task,
+        price: &mut Price,
+        may_part: bool,
+    ) -> Result<Option<Keys>, PlanError> {
+        let mut plain = Branching::new(task);
+        let mut turn = self.turn(problem, &mut plain, price, FIRST_TURN)?;
+        let mut in_parts_unseen = None;
+        if turn == Turn::Paused
+            && may_part
+            && let task = plain.task.clone()
+            && let Some(layout) = Layout::of(&task)
+        {
+            let (mut in_parts, mut work) = (InParts::new(&layout, self.kept.wanted), FIRST_TURN);
+            while turn == Turn::Paused {
+                work = work.saturating_mul(4);
+                turn = match in_parts.turn(
+                    &mut self.kept,
+                    price,
+                    self.clock,
+                    work.saturating_mul(PARTS_SHARE),
+                )? {
+                    Turn::Failed => break,
+                    Turn::Paused => self.turn(problem, &mut plain, price, work)?,
+                    ended => ended,
+                };
+            }
+            in_parts_unseen = in_parts.root.unseen(&self.kept);
+            self.regions += in_parts.root.regions;
+        }
+        if turn == Turn::Paused {
+            turn = self.turn(problem, &mut plain, price, u64::MAX)?;
+        }
+        self.regions += plain.regions;
+        // Each search's bound holds for all that neither has seen.
+        let mut unseen = (turn == Turn::Stopped)
+            .then(|| plain.unseen(&self.kept))
+            .flatten();
+        for (own, other) in unseen
+            .iter_mut()
+            .flatten()
+            .zip(in_parts_unseen.into_iter().flatten())
+        {
+            *own = other.max(*own);
+        }
+        Ok(unseen)
+    }
+
+    /// Runs the plain search for about so much work.
+    fn turn(
         &mut self,
         problem: &Problem,
         branching: &mut Branching,
-        price: &mut super::branch::Price,
-    ) -> Result<Option<Keys>, PlanError> {
-        let unseen = loop {
+        price: &mut Price,
+        work: u64,
+    ) -> Result<Turn, PlanError> {
+        let until = branching.work.saturating_add(work);
+        while branching.work < until {
             let before = branching.work;
             if branching.advance(&mut self.kept, price, WORK_PER_LOOK)? {
-                break None;
+                return Ok(Turn::Finished);
             }
             let (kept, waiting) = (&self.kept, &self.waiting);
             let update = |progress: &mut Progress| {
-                if let Some((best, unseen)) = kept
-                    .plans()
-                    .next()
-                    .zip(least(branching.unseen(kept), waiting.clone()))
-                {
+                let unseen = least(branching.unseen(kept), waiting.clone());
+                if let Some((best, unseen)) = kept.plans().next().zip(unseen) {
                     [progress.cost, progress.gaps] = problem.costs(&best.cost, &unseen);
                 }
             };
             if self.clock.spend(branching.work - before, update).is_err() {
-                break branching.unseen(kept);
+                return Ok(Turn::Stopped);
             }
-        };
-        self.regions += branching.regions;
-        Ok(unseen)
+        }
+        Ok(Turn::Paused)
     }
 }
 

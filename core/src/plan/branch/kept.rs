@@ -72,6 +72,10 @@ impl Kept {
         self.best.iter().chain(self.front.iter().map(|it| &it.0))
     }
 
+    pub fn len(&self) -> usize {
+        self.best.len() + self.front.len()
+    }
+
     pub fn into_plans(self) -> Vec<Candidate> {
         let front = self.front.into_iter().map(|it| it.0);
         self.best.into_iter().chain(front).collect()

@@ -24,6 +24,7 @@ pub(crate) enum Least {
     Always(u64),
 }
 
+#[derive(Clone)]
 pub(crate) struct Task<'a> {
     pub graph: &'a Graph,
     /// Its outputs are the objectives. One that is a high end is to be as great as it can.

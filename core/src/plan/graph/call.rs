@@ -9,10 +9,11 @@ use smallvec::SmallVec;
 use std::{
     cell::RefCell,
     panic::{AssertUnwindSafe, catch_unwind},
+    rc::Rc,
 };
 
 /// Gives nothing if it refuses its arguments.
-type Function = Box<dyn Fn(&[Value]) -> Option<Value>>;
+type Function = Rc<dyn Fn(&[Value]) -> Option<Value>>;
 
 /// An argument that depends on the variables.
 pub(crate) struct Open {
@@ -71,6 +72,22 @@ impl Call {
             open,
             reached,
             declared,
+            answers: RefCell::default(),
+        }
+    }
+
+    /// The same call, on other nodes.
+    pub fn on(&self, new: impl Fn(Id) -> Id) -> Self {
+        let open = self.open.iter().map(|it| Open {
+            node: new(it.node),
+            ..*it
+        });
+        Self {
+            function: Rc::clone(&self.function),
+            open: open.collect(),
+            reached: new(self.reached),
+            declared: self.declared,
+            arguments: self.arguments.clone(),
             answers: RefCell::default(),
         }
     }

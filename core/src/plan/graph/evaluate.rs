@@ -90,9 +90,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// How many nodes a run visits.
-    pub fn len(&self) -> usize {
-        self.steps.len()
+    /// Gives an unknown node a range, which it keeps.
+    pub fn hold(&mut self, id: Id, range: Range) {
+        self.ranges[id.at()] = range;
     }
 
     /// Where a node lay in the last run, if that went to its end.
@@ -109,6 +109,7 @@ impl<'a> Evaluator<'a> {
             let (id, is_condition) = self.steps[at];
             let range = match self.graph[id] {
                 Node::Variable(variable) => variables(variable as usize).into(),
+                Node::Unknown | Node::UnknownFloat => self.range(id),
                 node => self.compute(node),
             };
             self.ranges[id.at()] = range;

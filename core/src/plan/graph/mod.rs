@@ -4,10 +4,12 @@
 //! has elsewhere is of no account. Conditions are nodes too, with the values 0 and 1.
 
 mod call;
+mod copy;
 mod evaluate;
 mod node;
 
 pub(super) use call::{Call, Memo};
+pub(super) use copy::Copier;
 pub(super) use evaluate::Evaluator;
 pub(super) use node::{End, Fold, Id, Loop, Node, Range};
 
@@ -204,6 +206,7 @@ impl Graph {
         nodes.sort_unstable();
         let own = Loop {
             fold,
+            depth,
             start,
             end,
             body,

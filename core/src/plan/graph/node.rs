@@ -80,6 +80,8 @@ impl Node {
 /// A body over the indices `start..end`.
 pub(crate) struct Loop {
     pub fold: Fold,
+    /// How many loops are around it.
+    pub depth: u32,
     pub start: Id,
     pub end: Id,
     pub body: Id,

@@ -125,7 +125,9 @@ impl<'g> Intervals<'g> {
         if let Some(demanded) = self.demanded.get(id.at()).and_then(|it| it[end as usize]) {
             register = self.writer.tighter(register, demanded, end);
         }
-        if let (Low, Node::Binary(Binary::SaturatingAdd | Binary::SaturatingMul, ..)) = (end, self.graph[id]) {
+        if let (Low, Node::Binary(Binary::SaturatingAdd | Binary::SaturatingMul, ..)) =
+            (end, self.graph[id])
+        {
             let saturated = self.writer.constant(GREATEST);
             register = self.writer.min(register, saturated);
         }
