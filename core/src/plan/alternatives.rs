@@ -5,7 +5,7 @@ use super::{
     Obstacle, PlanError,
     branch::{Candidate, Kept, Keys, Wanted},
     clock::Clock,
-    names::{fields, locate},
+    names::{Members, fields, locate},
     obstacle,
     solve::{Pricing, Problem, Solver, key, least},
     statement::Statement,
@@ -29,7 +29,7 @@ pub(super) struct Alternatives {
 
 impl Alternatives {
     /// The variables that a choice has: its fields, or itself if it is no struct.
-    pub fn members(&self) -> impl super::names::Members + use<> {
+    pub fn members(&self) -> impl Members<'_> {
         let whole = (!matches!(self.ty, Type::Record { .. })).then_some(("choice", self.ty));
         fields(self.ty).chain(whole)
     }

@@ -6,42 +6,39 @@ use super::{
     space::{Slot, Space},
 };
 use crate::{
-    Amount, Error, Model, Value,
-    description::{Binary, Combine, FloatInterval, Interval, Opaque, Type},
-    interpret::{Breakdown, InterpretError, Machine},
-    symbolic::{self, Span, Term, Terms, specialise_on},
+    Amount, Failure, Model, Value,
+    description::{Binary, FaultId, FloatInterval, Interval, NumberKind, Type},
+    interpret::{self, Breakdown, InterpretError},
+    symbolic::{self, Span, Term, Terms},
 };
 use smallvec::SmallVec;
 
 /// A model's value, given a value for each parameter.
-pub(super) fn evaluate(
-    model: &'static Model,
-    values: Vec<Value>,
-) -> Result<Amount, InterpretError> {
-    Machine::total(model, values).map(Amount::from)
+pub(super) fn evaluate(model: &Model, values: Vec<Value>) -> Result<Amount, InterpretError> {
+    interpret::amount(model, values)
 }
 
 pub(super) fn breakdown(
-    model: &'static Model,
+    model: &Model,
     values: Vec<Value>,
-) -> Result<Breakdown, InterpretError> {
-    Machine::breakdown(model, values)
+) -> Result<Breakdown<Amount>, InterpretError> {
+    Breakdown::of(model, values)
 }
 
 /// Whether a model returns `f64`.
-pub(super) fn is_float(_: &Model) -> bool {
-    false
+pub(super) fn is_float(model: &Model) -> bool {
+    model.kind() == NumberKind::Float
 }
 
 /// What a model reports when its total overflows.
-pub(super) fn overflow(model: &'static Model) -> Error {
-    model.faults[0].error()
+pub(super) fn overflow(model: &Model) -> Failure {
+    Failure::new(model, FaultId::TOTAL)
 }
 
 /// A condition of a model's domain, and what the model reports where it does not hold.
 pub(super) struct Constraint {
     pub holds: Id,
-    pub error: Error,
+    pub error: Failure,
 }
 
 /// Some models in terms of a space's variables.
@@ -61,25 +58,26 @@ pub(super) fn specialise(
     models: impl Iterator<Item = usize>,
     assumed: &[Interval],
 ) -> Specialised {
-    let mut terms = Terms::within(assumed.iter().map(|it| [it.low, it.high]).collect());
+    let mut terms = Terms::within(assumed.to_vec());
     let (mut values, mut constraints, mut calls) = (Vec::new(), Vec::new(), Vec::new());
     for model in models {
         let (model, slots) = space.binding(model);
-        let mut inputs = Vec::with_capacity(32);
-        for (parameter, slot) in model.parameters.iter().zip(slots) {
-            add_inputs(&mut terms, parameter.ty, slot, &mut inputs);
-        }
-        let own = specialise_on(&mut terms, model, &inputs);
+        let parameters = model.parameters.iter().zip(slots);
+        let parameters: SmallVec<[_; 8]> = parameters
+            .map(|(it, slot)| term(&mut terms, &it.ty, slot))
+            .collect();
+        let own = symbolic::specialise(&mut terms, model, &parameters);
         constraints.extend(own.constraints);
         calls.extend(own.calls);
-        values.push(match terms[own.value] {
-            Term::Fail(error) => {
-                let holds = symbolic::Id::ZERO;
-                constraints.push(symbolic::Constraint { holds, error });
-                holds
-            }
-            _ => own.value,
-        });
+        let mut value = own.value;
+        if let Term::Fail(error) = &terms[value] {
+            value = symbolic::Id::ZERO;
+            constraints.push(symbolic::Constraint {
+                holds: value,
+                error: Failure::clone(error),
+            });
+        }
+        values.push((value, model.kind()));
     }
     let count = terms.iter().len();
     let mut translator = Translator {
@@ -98,45 +96,29 @@ pub(super) fn specialise(
     });
     Specialised {
         constraints: constraints.collect(),
-        values: values.into_iter().map(|it| translator.whole(it)).collect(),
+        values: values
+            .into_iter()
+            .map(|(id, kind)| translator.number(id, kind))
+            .collect(),
         graph: translator.graph,
     }
 }
 
-/// Adds a term for each input that a slot fills.
-fn add_inputs(terms: &mut Terms, ty: &'static Type, slot: &Slot, inputs: &mut Vec<symbolic::Id>) {
-    match (ty, slot) {
-        (Type::Record { fields, .. }, Slot::Parts(parts)) => {
-            for (field, part) in fields.iter().zip(parts) {
-                add_inputs(terms, field.ty, part, inputs);
-            }
-        }
-        (Type::Record { fields, .. }, Slot::Known(value)) => {
-            for (field, part) in fields.iter().zip(value.parts()) {
-                add_inputs(terms, field.ty, &Slot::Known(part.clone()), inputs);
-            }
-        }
-        _ => inputs.push(term(terms, ty, slot)),
-    }
-}
-
-fn term(terms: &mut Terms, ty: &'static Type, slot: &Slot) -> symbolic::Id {
+fn term(terms: &mut Terms, ty: &Type, slot: &Slot) -> symbolic::Id {
     match slot {
         Slot::Known(value) => terms.constant(value),
         &Slot::Variable(variable) => {
             let input = terms.add(Term::Input(variable));
-            match terms.extent(input) {
-                [low, high] if low == high => terms.number(low),
-                _ => input,
-            }
+            terms
+                .interval(input)
+                .as_point()
+                .map_or(input, |it| terms.number(it))
         }
         Slot::Parts(parts) => {
             let parts = parts.iter().enumerate();
             let parts = parts.map(|(at, part)| term(terms, super::names::part(ty, at), part));
             let whole = match ty {
-                Type::Record { fields, .. } => {
-                    Term::Record(symbolic::Fields(fields), parts.collect())
-                }
+                Type::Record { fields, .. } => Term::record(fields, parts),
                 _ => Term::List(parts.collect()),
             };
             terms.add(whole)
@@ -173,6 +155,17 @@ impl Translator<'_> {
         self.nodes[id.0 as usize].unwrap_or_else(|| self.or_unknown(id, Node::Unknown))
     }
 
+    fn float(&mut self, id: symbolic::Id) -> Id {
+        self.or_unknown(id, Node::UnknownFloat)
+    }
+
+    fn number(&mut self, id: symbolic::Id, kind: NumberKind) -> Id {
+        match kind {
+            NumberKind::Integer => self.whole(id),
+            NumberKind::Float => self.float(id),
+        }
+    }
+
     fn or_unknown(&mut self, id: symbolic::Id, unknown: Node) -> Id {
         let node = self.known(id).unwrap_or_else(|| self.graph.add(unknown));
         self.nodes[id.0 as usize] = Some(node);
@@ -184,7 +177,7 @@ impl Translator<'_> {
             Term::Number(0) => return Some(Id::ZERO),
             Term::Number(1) => return Some(Id::ONE),
             Term::Number(_) | Term::Float(_) | Term::Text(_) | Term::Fail(_) => return None,
-            Term::List(_) | Term::Record(..) | Term::Slice(..) => return None,
+            Term::List(_) | Term::Record(..) | Term::Slice(..) | Term::Run(_) => return None,
             Term::Input(variable) => Node::Variable(variable as u32),
             Term::Index(depth) => Node::Index(u32::try_from(depth).ok().filter(|&it| it < 31)?),
             Term::Binary(operator, a, b) => {
@@ -195,13 +188,19 @@ impl Translator<'_> {
             Term::Less(a, b) => Node::Less(self.whole(a), self.whole(b)),
             Term::Equal(a, b) => Node::Equal(self.whole(a), self.whole(b)),
             Term::Not(test) => Node::Not(self.whole(test)),
+            Term::FloatBinary(operator, a, b) => {
+                Node::FloatBinary(operator, self.float(a), self.float(b))
+            }
+            Term::FloatUnary(operator, a) => Node::FloatUnary(operator, self.float(a)),
+            Term::FloatTest(test, a, b) => Node::FloatTest(test, self.float(a), self.float(b)),
+            Term::ToFloat(a) => Node::ToFloat(self.whole(a)),
+            Term::ToInteger(a) => Node::ToInteger(self.float(a)),
             Term::Select(test, then, otherwise) => return self.select(test, [then, otherwise]),
             Term::Guard(test, cost) => return self.select(test, [cost, symbolic::Id::ZERO]),
             Term::Series(span, degree) => return self.fold(span, Fold::Polynomial(degree)),
-            Term::Loop(span, Combine::Sum) => return self.fold(span, Fold::Sum),
-            Term::Loop(span, Combine::Dearest) => return self.fold(span, Fold::Max),
+            Term::Loop(span, combine) => return self.fold(span, Fold::Each(combine)),
             Term::Len(_) | Term::Item(..) | Term::Field(..) => return self.item(id),
-            Term::Apply(function, ref arguments) => return self.call(id, function.0, arguments),
+            Term::Apply(ref function, ref arguments) => return self.call(id, function, arguments),
         };
         Some(self.graph.add(node))
     }
@@ -227,7 +226,7 @@ impl Translator<'_> {
         };
         let (ends, body) = (
             [span.start, span.end].map(|it| self.whole(it)),
-            self.known(span.body)?,
+            self.number(span.body, span.kind),
         );
         Some(self.graph.fold(fold, depth, ends, body))
     }
@@ -254,7 +253,7 @@ impl Translator<'_> {
                 return Some((terms.as_value(list)?.parts().to_vec(), index));
             }
             Term::Item(list, index) => (list, Some(terms.as_number(index)? as usize)),
-            Term::Field(whole, name) => (whole, Some(self.position(whole, name)?)),
+            Term::Field(whole, position, _) => (whole, Some(position)),
             Term::Len(list) => (list, None),
             _ => return None,
         };
@@ -266,29 +265,12 @@ impl Translator<'_> {
         Some((parts.collect::<Option<_>>()?, index))
     }
 
-    /// The place of a field in a tuple, or in a struct that is an item of a list.
-    fn position(&self, whole: symbolic::Id, name: &str) -> Option<usize> {
-        if let Term::Item(list, _) = self.terms[whole]
-            && let Term::List(items) = &self.terms[list]
-            && let Term::Record(fields, _) = self.terms[*items.first()?]
-        {
-            return fields.names().position(|own| own == name);
-        }
-        name.parse().ok()
-    }
-
-    fn call(
-        &mut self,
-        id: symbolic::Id,
-        function: &'static Opaque,
-        ids: &[symbolic::Id],
-    ) -> Option<Id> {
-        let declared = match function.returns {
+    fn call(&mut self, id: symbolic::Id, function: &Model, ids: &[symbolic::Id]) -> Option<Id> {
+        let declared = match function.return_type() {
             Type::Number { .. } | Type::Bool | Type::Enum { .. } => {
-                let [low, high] = self.terms.extent(id);
-                Range::from(Interval::new(low, high))
+                Range::from(self.terms.interval(id))
             }
-            Type::Float => FloatInterval::ANY.into(),
+            Type::Float | Type::Float32 => FloatInterval::ANY.into(),
             Type::Text | Type::Record { .. } | Type::List { .. } | Type::Tuple(_) => return None,
         };
         // A later condition may test this very call.
@@ -316,8 +298,11 @@ impl Translator<'_> {
             let node = node.unwrap_or(Id::ZERO);
             Ok((node, self.graph.is_float(node)))
         });
-        let arguments: Vec<_> = arguments.zip(function.trends.iter().copied()).collect();
-        let answer = std::rc::Rc::new(move |values: &[Value]| function.call(values)?.ok());
+        let arguments: Vec<_> = arguments
+            .zip(function.parameters.iter().map(|it| it.trend))
+            .collect();
+        let opaque = function.opaque?;
+        let answer = std::rc::Rc::new(move |values: &[Value]| opaque.call(values)?.ok());
         self.graph
             .calls
             .push(Call::new(answer, arguments.into_iter(), reached, declared));

@@ -137,8 +137,8 @@ impl Domain {
 
     /// The domain for a parameter of this type, or what is wrong with it.
     pub(super) fn typed(&self, ty: &Type) -> Result<Self, String> {
-        let all = match *ty {
-            Type::Number { max, .. } => Self::steps(0..=max, 1),
+        let all = match ty {
+            Type::Number { max, .. } => Self::steps(0..=*max, 1),
             Type::Bool => Self::steps(0..=1, 1),
             Type::Enum { variants, .. } => variants.iter().map(|it| it.number).collect(),
             _ => {
@@ -181,7 +181,7 @@ impl Domain {
 
     /// Reads `1..=64`, `0..4096:64`, `4,8,16`, `splits(512)`, `divisors(96)` or `all`. It gives
     /// nothing for text that is a single value.
-    pub(super) fn parse(ty: &'static Type, written: &str) -> Result<Option<Self>, String> {
+    pub(super) fn parse(ty: &Type, written: &str) -> Result<Option<Self>, String> {
         if !matches!(ty, Type::Number { .. } | Type::Bool | Type::Enum { .. }) {
             return Ok(None);
         }

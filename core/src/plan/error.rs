@@ -1,6 +1,6 @@
 //! Why there is no plan.
 
-use crate::{Amount, Error, interpret::InterpretError};
+use crate::{Amount, Failure, interpret::InterpretError};
 
 /// A problem that is stated wrongly, or that has no plan.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -55,13 +55,13 @@ pub enum Obstacle {
         closest: String,
     },
     /// The candidates are outside a model's domain.
-    #[error("{error} (line {}); {}", error.line(), match missed_by {
+    #[error("{error}; {}", match missed_by {
         Some(gap) => format!("the closest candidate ({closest}) misses that by {gap}"),
         None => format!("one such candidate is ({closest})"),
     })]
     Constraint {
         /// The `require!`, or the other check that fails.
-        error: Error,
+        error: Failure,
         /// How far apart its sides are at best, if it is a comparison.
         missed_by: Option<u64>,
         /// The candidate, as `name=value`.

@@ -66,9 +66,9 @@ impl Most for Amount {
 /// ```
 #[derive(Clone)]
 pub struct Goal {
-    pub(super) model: &'static Model,
+    pub(super) model: Model,
     pub(super) most: Option<Amount>,
-    pub(super) floor: Option<&'static Model>,
+    pub(super) floor: Option<Model>,
     /// Whether the search takes bounds from the model itself.
     pub(super) is_derived: bool,
     pub(super) compiled: Option<(Arc<str>, Arc<Compiled>)>,
@@ -76,9 +76,9 @@ pub struct Goal {
 
 impl Goal {
     /// A model, with the bounds that are derived from it.
-    pub fn of(model: &'static Model) -> Self {
+    pub fn of(model: &Model) -> Self {
         Self {
-            model,
+            model: model.clone(),
             most: None,
             floor: None,
             is_derived: true,
@@ -98,9 +98,9 @@ impl Goal {
     /// Adds a lower bound: a model that has a value wherever this one has, and never a greater one.
     /// [`Search::verify`](super::Search::verify) tests that.
     #[must_use]
-    pub fn at_least(self, floor: &'static Model) -> Self {
+    pub fn at_least(self, floor: &Model) -> Self {
         Self {
-            floor: Some(floor),
+            floor: Some(floor.clone()),
             is_derived: true,
             ..self
         }
@@ -109,9 +109,9 @@ impl Goal {
     /// As [`at_least`](Self::at_least), and takes no bound from the model itself, which is then
     /// only priced. Repeat in the floor each `require!` that rules out many plans.
     #[must_use]
-    pub fn bounded_by(self, floor: &'static Model) -> Self {
+    pub fn bounded_by(self, floor: &Model) -> Self {
         Self {
-            floor: Some(floor),
+            floor: Some(floor.clone()),
             is_derived: false,
             ..self
         }
@@ -135,9 +135,15 @@ impl Goal {
     }
 }
 
-impl From<&'static Model> for Goal {
-    fn from(model: &'static Model) -> Self {
+impl From<&Model> for Goal {
+    fn from(model: &Model) -> Self {
         Self::of(model)
+    }
+}
+
+impl From<Model> for Goal {
+    fn from(model: Model) -> Self {
+        Self::of(&model)
     }
 }
 

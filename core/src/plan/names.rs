@@ -17,30 +17,35 @@ pub(super) const MAX_ITEMS: usize = 100_000;
 pub(super) type Path = SmallVec<[usize; 4]>;
 
 /// Parameters or fields, each with its name and type.
-pub(super) trait Members: Iterator<Item = (&'static str, &'static Type)> + Clone {}
+pub(super) trait Members<'a>: Iterator<Item = (&'a str, &'a Type)> + Clone {}
 
-impl<T: Iterator<Item = (&'static str, &'static Type)> + Clone> Members for T {}
+impl<'a, T: Iterator<Item = (&'a str, &'a Type)> + Clone> Members<'a> for T {}
 
-pub(super) fn parameters(model: &'static Model) -> impl Members {
-    model.parameters.iter().map(|it| (it.name, it.ty))
+pub(super) fn parameters<'a>(model: &'a Model) -> impl Members<'a> {
+    model.parameters.iter().map(|it| (&*it.name, &it.ty))
 }
 
 /// The fields of a struct. Other types have none.
-pub(super) fn fields(ty: &'static Type) -> impl Members {
+pub(super) fn fields<'a>(ty: &'a Type) -> impl Members<'a> {
     let fields = match ty {
-        Type::Record { fields, .. } => *fields,
+        Type::Record { fields, .. } => &fields[..],
         _ => &[],
     };
-    fields.iter().map(|it| (it.name, it.ty))
+    fields.iter().map(|it| (&*it.name, &*it.ty))
 }
 
 /// The type of a field or an item.
-pub(super) fn part(ty: &'static Type, position: usize) -> &'static Type {
+pub(super) fn part<'a>(ty: &'a Type, position: usize) -> &'a Type {
     match ty {
-        Type::Record { fields, .. } => fields[position].ty,
+        Type::Record { fields, .. } => &fields[position].ty,
         Type::List { item, .. } => item,
-        Type::Tuple(types) => types[position],
-        Type::Number { .. } | Type::Bool | Type::Float | Type::Text | Type::Enum { .. } => ty,
+        Type::Tuple(types) => &types[position],
+        Type::Number { .. }
+        | Type::Bool
+        | Type::Float
+        | Type::Float32
+        | Type::Text
+        | Type::Enum { .. } => ty,
     }
 }
 
@@ -54,7 +59,7 @@ pub(super) fn are_alike(a: &str, b: &str) -> bool {
 }
 
 /// Follows a whole name down from some members.
-fn follow(members: impl Members, name: &str, path: &mut Path) -> Option<&'static Type> {
+fn follow<'a>(members: impl Members<'a>, name: &str, path: &mut Path) -> Option<&'a Type> {
     let (first, mut rest) = name.split_at(
         name.bytes()
             .position(|it| matches!(it, b'.' | b'['))
@@ -86,10 +91,10 @@ fn follow(members: impl Members, name: &str, path: &mut Path) -> Option<&'static
 }
 
 /// Visits each struct among some members, and inside them.
-fn each_struct(
-    members: impl Members,
+fn each_struct<'a>(
+    members: impl Members<'a>,
     path: &mut Path,
-    visit: &mut dyn FnMut(&Path, &'static Type),
+    visit: &mut dyn FnMut(&Path, &'a Type),
 ) {
     for (position, (_, ty)) in members
         .enumerate()
@@ -103,7 +108,7 @@ fn each_struct(
 }
 
 /// The full name of what a path leads to.
-pub(super) fn full(mut members: impl Members, path: &[usize]) -> String {
+pub(super) fn full<'a>(mut members: impl Members<'a>, path: &[usize]) -> String {
     let (name, mut ty) = members.nth(path[0]).expect("a path starts at a member");
     let mut name = name.to_owned();
     for &position in &path[1..] {
@@ -117,12 +122,28 @@ pub(super) fn full(mut members: impl Members, path: &[usize]) -> String {
     name
 }
 
+/// The docs of the last field on a path, or else of the type that it leads to.
+pub(super) fn docs<'a>(mut members: impl Members<'a>, path: &[usize]) -> &'a str {
+    let (_, mut ty) = members.nth(path[0]).expect("a path starts at a member");
+    let mut docs = "";
+    for &position in &path[1..] {
+        if let Type::Record { fields, .. } = ty {
+            docs = &fields[position].docs;
+        }
+        ty = part(ty, position);
+    }
+    match ty {
+        Type::Enum { docs: own, .. } if docs.is_empty() => own,
+        _ => docs,
+    }
+}
+
 /// What a name stands for, if anything. The structs around a field may be left out, if only one
 /// field then has the name.
-pub(super) fn locate(
-    members: impl Members,
+pub(super) fn locate<'a>(
+    members: impl Members<'a>,
     name: &str,
-) -> Result<Option<(Path, &'static Type)>, PlanError> {
+) -> Result<Option<(Path, &'a Type)>, PlanError> {
     let mut path = Path::new();
     if let Some(ty) = follow(members.clone(), name, &mut path) {
         return Ok(Some((path, ty)));
@@ -143,7 +164,7 @@ pub(super) fn locate(
 }
 
 /// The error for a name that no model has, with advice from this one.
-pub(super) fn unknown(model: &'static Model, name: &str) -> PlanError {
+pub(super) fn unknown(model: &Model, name: &str) -> PlanError {
     let members = parameters(model);
     if let Some((list, rest)) = name.split_once('[')
         && let Ok(Some((_, ty))) = locate(members.clone(), list)
@@ -174,7 +195,7 @@ pub(super) fn unknown(model: &'static Model, name: &str) -> PlanError {
             false => field.to_owned(),
         }));
     });
-    let (model, advice) = (model.name, advice(name, known.iter().unique()));
+    let (model, advice) = (model.name.clone(), advice(name, known.iter().unique()));
     InterpretError::Unknown {
         model,
         name: name.to_owned(),

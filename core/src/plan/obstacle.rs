@@ -9,7 +9,7 @@ use super::{
     solve::{Aim, Pricing, Problem, Solver},
 };
 use crate::{
-    Error, ErrorKind,
+    ErrorKind, Failure,
     description::{Binary, Interval},
 };
 use itertools::Itertools;
@@ -101,7 +101,7 @@ fn constraints(problem: &Problem, assumed: &[Interval]) -> (Graph, Vec<Constrain
     let parts = constraints.iter().flat_map(|it| {
         graph.conjuncts(it.holds).map(|holds| Constraint {
             holds,
-            error: it.error,
+            error: it.error.clone(),
         })
     });
     let parts = parts.unique_by(|it| it.holds).collect();
@@ -187,7 +187,7 @@ fn constraint(problem: &Problem, clock: &mut Clock) -> Result<Obstacle, PlanErro
     }
     // What is left is not in the graph: an overflow, or a check in a loop or an opaque function.
     let error = failure(problem, &witness)?
-        .unwrap_or_else(|| bridge::overflow(problem.statement.goals[0].model));
+        .unwrap_or_else(|| bridge::overflow(&problem.statement.goals[0].model));
     Ok(Obstacle::Constraint {
         error,
         missed_by: None,
@@ -196,7 +196,7 @@ fn constraint(problem: &Problem, clock: &mut Clock) -> Result<Obstacle, PlanErro
 }
 
 /// How the first goal that has no value for a candidate fails.
-fn failure(problem: &Problem, values: &[u64]) -> Result<Option<Error>, PlanError> {
+fn failure(problem: &Problem, values: &[u64]) -> Result<Option<Failure>, PlanError> {
     let goals = 0..problem.statement.goals.len();
     goals
         .map(|goal| problem.price(goal, values))
@@ -229,7 +229,7 @@ fn shortfall(graph: &mut Graph, condition: Id) -> (Id, bool) {
 
 /// The ways in which candidates fail by arithmetic and not by a `require!`, each with one such
 /// candidate. The search itself skips those unseen, so this looks for them, for a short while.
-pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Error, Vec<u64>)>, PlanError> {
+pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Failure, Vec<u64>)>, PlanError> {
     let (mut graph, constraints) = constraints(problem, &problem.space.ranges());
     let is_stated = |it: &&Constraint| it.error.kind() == ErrorKind::Requirement;
     let mut wanted = Vec::new();
@@ -273,7 +273,7 @@ pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Error, Vec<u64>)>, Pl
         wanted.push(conditions);
     }
 
-    let (mut found, mut total) = (Vec::<(Error, Vec<u64>)>::new(), 0);
+    let (mut found, mut total) = (Vec::<(Failure, Vec<u64>)>::new(), 0);
     for conditions in wanted {
         let until = (total + WORK_PER_CHECK).min(WORK_FOR_CHECKS);
         let should_stop = |work, best: Option<&Candidate>| {
@@ -284,7 +284,9 @@ pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Error, Vec<u64>)>, Pl
             minimise(problem, &graph, (&conditions, Id::ZERO), should_stop)?
             && let Ok(Some(error)) = failure(problem, &values)
             && error.kind() != ErrorKind::Requirement
-            && found.iter().all(|it| it.0 != error)
+            && found
+                .iter()
+                .all(|it| (it.0.line(), it.0.rule()) != (error.line(), error.rule()))
         {
             found.push((error, values));
         }

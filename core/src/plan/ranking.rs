@@ -67,7 +67,7 @@ impl Plan {
         statement
             .objectives
             .iter()
-            .map(|&goal| statement.goals[goal].model)
+            .map(|&goal| &statement.goals[goal].model)
     }
 
     /// The number of each variable, in the order in which they were made free. Those that tell
@@ -87,13 +87,9 @@ impl Plan {
     }
 
     /// The name, the type and the value of each field of its alternative's choice.
-    pub(super) fn choice(&self) -> impl Iterator<Item = ((&str, &'static Type), Value)> {
+    pub(super) fn choice(&self) -> impl Iterator<Item = ((&str, &Type), Value)> {
         let all = self.alternatives.iter();
-        all.flat_map(|all| {
-            all.members()
-                .zip(all.values(self.alternative))
-                .map(|((name, ty), value)| ((name as &str, ty), value))
-        })
+        all.flat_map(|all| all.members().zip(all.values(self.alternative)))
     }
 
     fn leading(&self) -> Vec<(String, Value)> {
@@ -149,30 +145,44 @@ impl Plan {
         Some(&self.gaps[..]).filter(|gaps| !gaps.is_empty())
     }
 
-    /// What each loop and site adds to the first objective.
+    /// What each loop and site adds to the first objective. Fractions are rounded.
     pub fn breakdown(&self) -> Result<Breakdown, PlanError> {
-        self.breakdown_at(self.problem.statement.objectives[0])
+        Ok(self
+            .breakdown_at(self.problem.statement.objectives[0])?
+            .rounded())
     }
 
     /// The same for any model of the search.
-    pub fn breakdown_of(&self, model: &'static Model) -> Result<Breakdown, PlanError> {
-        let is_it = |own: &Model| (own.name, own.file) == (model.name, model.file);
-        let absent = || PlanError::invalid(model.name, "it is no model of this search");
-        self.breakdown_at(
-            self.problem
-                .space
-                .models()
-                .position(is_it)
-                .ok_or_else(absent)?,
-        )
+    pub fn breakdown_of(&self, model: &Model) -> Result<Breakdown, PlanError> {
+        Ok(self.amounts_of(model)?.rounded())
     }
 
-    pub(super) fn breakdown_at(&self, model: usize) -> Result<Breakdown, PlanError> {
+    /// The same, with fractions as they are.
+    pub fn amounts_of(&self, model: &Model) -> Result<Breakdown<Amount>, PlanError> {
+        let position = self.problem.space.models().position(|own| own == model);
+        let absent = || PlanError::invalid(&model.name, "it is no model of this search");
+        self.breakdown_at(position.ok_or_else(absent)?)
+    }
+
+    pub(super) fn breakdown_at(&self, model: usize) -> Result<Breakdown<Amount>, PlanError> {
         let space = &self.problem.space;
         Ok(bridge::breakdown(
             space.binding(model).0,
             space.arguments(model, self.own_values()),
         )?)
+    }
+
+    /// The name of each variable, and what the docs say of it.
+    pub(super) fn meanings(&self) -> impl Iterator<Item = (&str, &str)> {
+        let fields = self.alternatives.iter().flat_map(|all| {
+            let docs = |at| names::docs([("", all.ty)].into_iter(), &[0, at]);
+            names::fields(all.ty)
+                .enumerate()
+                .map(move |(at, it)| (it.0, docs(at)))
+        });
+        let space = &self.problem.space;
+        let own = space.labels().into_iter().zip(&space.variables);
+        fields.chain(own.map(|(label, variable)| (label, space.docs(variable))))
     }
 }
 

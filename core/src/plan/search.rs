@@ -9,7 +9,7 @@ use super::{
     statement::{ByType, Free, Statement},
     verify,
 };
-use crate::{Model, Param, description::Type, interpret::text};
+use crate::{Argument, Model, Param, description::Type, interpret::text};
 use std::{fmt, ops::ControlFlow, sync::Arc, time::Duration};
 
 /// The most plans that a ranking may hold.
@@ -33,7 +33,7 @@ pub const MAX_PLANS: usize = 100_000;
 ///     cost!(20 * (tiles - 1), "gather");
 /// }
 ///
-/// let search = Search::minimise(sum::MODEL).set("items", 5000_u32).vary("tiles", Domain::splits(5000));
+/// let search = Search::minimise(sum::MODEL).set("items", 5000).vary("tiles", Domain::splits(5000));
 /// let plan = search.best()?;
 /// assert_eq!((plan["tiles"], plan.cost()), (16, &[613][..]));
 /// assert_eq!(search.pin("tiles", 10).best()?.cost(), [680]);
@@ -157,16 +157,16 @@ impl Search {
     }
 
     /// Adds a model that takes no part in the search, for [`Plan::breakdown_of`].
-    pub fn show(mut self, model: &'static Model) -> Self {
-        self.statement.shown.push(model);
+    pub fn show(mut self, model: &Model) -> Self {
+        self.statement.shown.push(model.clone());
         self
     }
 
     /// Gives a parameter or a field a value.
-    pub fn set(mut self, name: &str, value: impl Param) -> Self {
+    pub fn set(mut self, name: &str, value: impl Argument) -> Self {
         self.statement
             .known
-            .push((name.to_owned(), value.to_value()));
+            .push((name.to_owned(), value.into_value()));
         self
     }
 
@@ -199,7 +199,7 @@ impl Search {
     }
 
     /// The type of what a name stands for, in the first model that has it.
-    pub fn type_of(&self, name: &str) -> Result<&'static Type, PlanError> {
+    pub fn type_of(&self, name: &str) -> Result<&Type, PlanError> {
         let first = Several::first(name)?;
         for model in self.statement.models() {
             if let Some((_, ty)) = names::locate(names::parameters(model), &first)? {

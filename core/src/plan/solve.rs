@@ -12,7 +12,7 @@ use super::{
     statement::Statement,
 };
 use crate::{
-    Amount, Error, Value,
+    Amount, Failure, Value,
     description::{Binary, FloatBinary, FloatTest, Type},
     interpret::InterpretError,
 };
@@ -73,7 +73,7 @@ impl Problem {
 
     /// The cost of a goal that a key stands for.
     pub fn amount(&self, goal: usize, key: u64) -> Amount {
-        match bridge::is_float(self.statement.goals[goal].model) {
+        match bridge::is_float(&self.statement.goals[goal].model) {
             true => Amount::Fraction(f64::from_bits(key)),
             false => Amount::Whole(key),
         }
@@ -101,7 +101,7 @@ impl Problem {
         &self,
         model: usize,
         values: &[u64],
-    ) -> Result<Result<Amount, Error>, PlanError> {
+    ) -> Result<Result<Amount, Failure>, PlanError> {
         match bridge::evaluate(
             self.space.binding(model).0,
             self.space.arguments(model, values),
@@ -112,15 +112,14 @@ impl Problem {
     }
 
     /// The value of a goal, by its compiled function if it has one.
-    pub fn price(&self, goal: usize, values: &[u64]) -> Result<Result<Amount, Error>, PlanError> {
+    pub fn price(&self, goal: usize, values: &[u64]) -> Result<Result<Amount, Failure>, PlanError> {
         let Some((name, compiled)) = &self.statement.goals[goal].compiled else {
             return self.interpret(goal, values);
         };
         let value = self.space.reader(name)?.1(values);
         let mismatch = || PlanError::invalid(name, "the compiled function takes another type");
-        value
-            .and_then(|value: Value| compiled(&value))
-            .ok_or_else(mismatch)
+        let result = value.and_then(|value: Value| compiled(&value));
+        Ok(result.ok_or_else(mismatch)?.map_err(Failure::from))
     }
 
     /// Whether the models agree that a candidate is a plan, with this cost.
@@ -160,7 +159,7 @@ impl Problem {
         let mut values = values.into_iter();
         let floors = (0..goals.len()).map(|goal| {
             let own = values.by_ref().take(models(goal).count());
-            let is_float = bridge::is_float(goals[goal].model);
+            let is_float = bridge::is_float(&goals[goal].model);
             own.fold(None, |most, value| {
                 let value = match (graph.is_float(value), is_float) {
                     (false, true) => graph.add(Node::ToFloat(value)),

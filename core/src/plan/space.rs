@@ -15,18 +15,18 @@ use itertools::Itertools;
 #[derive(Debug)]
 pub(super) struct Variable {
     pub name: String,
-    pub ty: &'static Type,
+    pub ty: Type,
     pub domain: Domain,
 }
 
 impl Variable {
     /// What a number stands for in its type.
     pub fn value(&self, number: u64) -> Value {
-        match self.ty {
+        match &self.ty {
             Type::Bool => Value::Bool(number != 0),
             Type::Enum { variants, .. } => {
                 let variant = variants.iter().find(|variant| variant.number == number);
-                Value::Variant(variant.expect("a domain holds only variants"))
+                Value::Variant(variant.expect("a domain holds only variants").clone())
             }
             _ => Value::Number(number),
         }
@@ -56,7 +56,7 @@ pub(super) enum Slot {
 
 impl Slot {
     /// Takes a struct, a list or a tuple apart.
-    fn parts(&mut self, ty: &'static Type) -> &mut Vec<Self> {
+    fn parts(&mut self, ty: &Type) -> &mut Vec<Self> {
         match self {
             Self::Known(value) => {
                 *self = Self::Parts(value.parts().iter().cloned().map(Self::Known).collect())
@@ -93,8 +93,8 @@ impl Slot {
     }
 
     /// Visits the slots of a type, in this one or in its fields.
-    fn each_of(&mut self, own: &'static Type, wanted: &Type, visit: &mut impl FnMut(&mut Self)) {
-        fn holds(own: &'static Type, wanted: &Type) -> bool {
+    fn each_of(&mut self, own: &Type, wanted: &Type, visit: &mut impl FnMut(&mut Self)) {
+        fn holds(own: &Type, wanted: &Type) -> bool {
             own == wanted || names::fields(own).any(|field| holds(field.1, wanted))
         }
         if own == wanted {
@@ -115,7 +115,7 @@ impl Slot {
     }
 
     /// Lists what has no value, each with its type.
-    fn missing(&mut self, name: &str, ty: &'static Type, missing: &mut Vec<String>) {
+    fn missing(&mut self, name: &str, ty: &Type, missing: &mut Vec<String>) {
         match (&*self, ty) {
             (Self::Known(_) | Self::Variable(_), _) => {}
             (Self::Parts(_), _) | (Self::Open, Type::Record { .. }) => {
@@ -125,7 +125,7 @@ impl Slot {
                 }
             }
             (Self::Open, Type::Enum { variants, .. }) => {
-                let variants = variants.iter().map(|it| it.name).join("|");
+                let variants = variants.iter().map(|it| &it.name).join("|");
                 missing.push(format!("`{name}: {ty} ({variants})`"));
             }
             (Self::Open, _) => missing.push(format!("`{name}: {ty}`")),
@@ -137,39 +137,40 @@ impl Slot {
 pub(super) struct Space {
     pub variables: Vec<Variable>,
     /// Each model, with a slot for each of its parameters.
-    bindings: Vec<(&'static Model, Vec<Slot>)>,
+    bindings: Vec<(Model, Vec<Slot>)>,
 }
 
 impl Space {
     /// Models whose parameters are all open.
-    pub fn new(models: impl Iterator<Item = &'static Model>) -> Self {
-        let bindings = models.map(|model| (model, vec![Slot::Open; model.parameters.len()]));
+    pub fn new<'a>(models: impl Iterator<Item = &'a Model>) -> Self {
+        let bindings =
+            models.map(|model| (model.clone(), vec![Slot::Open; model.parameters.len()]));
         Self {
             variables: Vec::with_capacity(16),
             bindings: bindings.collect(),
         }
     }
 
-    pub fn models(&self) -> impl Iterator<Item = &'static Model> {
-        self.bindings.iter().map(|binding| binding.0)
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        self.bindings.iter().map(|binding| &binding.0)
     }
 
-    pub fn binding(&self, model: usize) -> (&'static Model, &[Slot]) {
-        (self.bindings[model].0, &self.bindings[model].1)
+    pub fn binding(&self, model: usize) -> (&Model, &[Slot]) {
+        (&self.bindings[model].0, &self.bindings[model].1)
     }
 
     /// Lets `bind` fill what a name stands for, in each model that has it.
     fn bind(
         &mut self,
         name: &str,
-        mut bind: impl FnMut(&'static Type, &mut Slot) -> Result<(), String>,
+        mut bind: impl FnMut(&Type, &mut Slot) -> Result<(), String>,
     ) -> Result<(), PlanError> {
         let mut is_known = false;
         for (model, slots) in &mut self.bindings {
             let Some((path, _)) = locate(parameters(model), name)? else {
                 continue;
             };
-            let (mut slot, mut ty) = (&mut slots[path[0]], model.parameters[path[0]].ty);
+            let (mut slot, mut ty) = (&mut slots[path[0]], &model.parameters[path[0]].ty);
             for &position in &path[1..] {
                 let parts = slot.parts(ty);
                 // A slice is as long as names reach.
@@ -183,17 +184,17 @@ impl Space {
         }
         is_known
             .then_some(())
-            .ok_or_else(|| names::unknown(self.bindings[0].0, name))
+            .ok_or_else(|| names::unknown(&self.bindings[0].0, name))
     }
 
     /// Gives a value to what a name stands for. Unless it `replaces`, other values stay.
     pub fn set(&mut self, name: &str, value: &Value, replaces: bool) -> Result<(), PlanError> {
-        let mut checked: Option<(&'static Type, Value)> = None;
+        let mut checked: Option<(Type, Value)> = None;
         self.bind(name, |ty, slot| {
-            let known = checked.take().filter(|it| std::ptr::eq(it.0, ty));
+            let known = checked.take().filter(|it| it.0 == *ty);
             let value = known.map_or_else(|| text::checked(ty, value.clone()), |it| Ok(it.1))?;
             slot.fill(&value, replaces);
-            checked = Some((ty, value));
+            checked = Some((ty.clone(), value));
             Ok(())
         })
     }
@@ -225,14 +226,18 @@ impl Space {
     pub fn vary(&mut self, name: &str, domain: &Domain) -> Result<(), PlanError> {
         let (number, mut first) = (self.variables.len(), None::<Variable>);
         self.bind(name, |ty, slot| {
-            let is_number = |ty| matches!(ty, &Type::Number { .. });
+            let is_number = |ty: &Type| matches!(ty, Type::Number { .. });
             match &first {
                 None => {
                     let (name, domain) = (name.to_owned(), domain.typed(ty)?);
-                    first = Some(Variable { name, ty, domain });
+                    first = Some(Variable {
+                        name,
+                        ty: ty.clone(),
+                        domain,
+                    });
                 }
-                Some(first) if first.ty == ty => {}
-                Some(first) if is_number(first.ty) && is_number(ty) => {
+                Some(first) if first.ty == *ty => {}
+                Some(first) if is_number(&first.ty) && is_number(ty) => {
                     drop(first.domain.typed(ty)?)
                 }
                 Some(first) => return Err(format!("it is both a `{}` and a `{ty}`", first.ty)),
@@ -259,7 +264,7 @@ impl Space {
                 missing.truncate(MAX_LISTED);
                 missing.extend((more > 0).then(|| format!("and {more} more")));
                 if !missing.is_empty() {
-                    let (model, inputs) = (model.name, missing.join(", "));
+                    let (model, inputs) = (model.name.clone(), missing.join(", "));
                     return Err(InterpretError::Missing { model, inputs }.into());
                 }
             }
@@ -345,7 +350,7 @@ impl Space {
     }
 
     /// The value of a slot for a candidate, unless a part of it is open.
-    fn assemble(&self, ty: &'static Type, slot: &Slot, values: &[u64]) -> Option<Value> {
+    fn assemble(&self, ty: &Type, slot: &Slot, values: &[u64]) -> Option<Value> {
         Some(match slot {
             Slot::Open => return None,
             Slot::Known(value) => value.clone(),
@@ -356,7 +361,7 @@ impl Space {
                     all.push(self.assemble(names::part(ty, at), part, values)?);
                 }
                 match ty {
-                    Type::Record { fields, .. } => Value::Record(fields, all.into()),
+                    Type::Record { fields, .. } => Value::Record(fields.clone(), all.into()),
                     _ => Value::List(all.into()),
                 }
             }
@@ -367,7 +372,7 @@ impl Space {
     pub fn reader(
         &self,
         name: &str,
-    ) -> Result<(&'static Type, impl Fn(&[u64]) -> Option<Value>), PlanError> {
+    ) -> Result<(&Type, impl Fn(&[u64]) -> Option<Value>), PlanError> {
         for (model, slots) in &self.bindings {
             let Some((path, ty)) = locate(parameters(model), name)? else {
                 continue;
@@ -383,7 +388,16 @@ impl Space {
             }
             return Ok((ty, move |values: &[u64]| self.assemble(ty, &slot, values)));
         }
-        Err(names::unknown(self.bindings[0].0, name))
+        Err(names::unknown(&self.bindings[0].0, name))
+    }
+
+    /// What the docs say of a variable.
+    pub fn docs(&self, variable: &Variable) -> &str {
+        let mut docs = self.models().filter_map(|model| {
+            let (path, _) = locate(parameters(model), &variable.name).ok()??;
+            Some(names::docs(parameters(model), &path))
+        });
+        docs.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
     /// A model's arguments for a candidate.

@@ -30,7 +30,7 @@ pub(super) struct Statement {
     pub goals: Vec<Goal>,
     /// Which of the goals are minimised, in order.
     pub objectives: Vec<usize>,
-    pub shown: Vec<&'static Model>,
+    pub shown: Vec<Model>,
     pub known: Vec<(String, Value)>,
     pub by_type: Vec<ByType>,
     pub free: Vec<(String, Free)>,
@@ -50,10 +50,10 @@ impl Statement {
     }
 
     /// The models of the goals, then their floors, then those that are only shown.
-    pub fn models(&self) -> impl Iterator<Item = &'static Model> {
-        let floors = self.goals.iter().filter_map(|goal| goal.floor);
-        let own = self.goals.iter().map(|goal| goal.model);
-        own.chain(floors).chain(self.shown.iter().copied())
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        let floors = self.goals.iter().filter_map(|goal| goal.floor.as_ref());
+        let own = self.goals.iter().map(|goal| &goal.model);
+        own.chain(floors).chain(&self.shown)
     }
 
     /// The place of a goal's floor among the models.

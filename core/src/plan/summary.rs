@@ -3,7 +3,6 @@
 use super::{Goal, Plan, PlanError, Ranking, obstacle};
 use crate::{
     Amount, Model, Value,
-    description::Unit,
     report::{Cell, Chart, Mark, Plot, Report, Scale, Series, Table, Tree},
 };
 use itertools::Itertools;
@@ -21,7 +20,7 @@ impl Ranking {
             return Ok(None);
         };
         let (statement, space) = (&best.problem.statement, &best.problem.space);
-        let memory = space.models().position(|model| model.unit == Unit::Bytes);
+        let memory = space.models().position(|model| model.unit == "bytes");
         let memory = memory.map(|model| best.breakdown_at(model)).transpose()?;
         let variables = best.variables().map(|it| it.0).collect_vec();
         let lines = self.plans.iter().map(|plan| Line {
@@ -40,7 +39,7 @@ impl Ranking {
                 .filter_map(|(goal, Goal { model, most, .. })| {
                     let value = best.problem.price(goal, best.own_values()).ok()?.ok()?;
                     Some(Limit {
-                        model: model.name,
+                        model: &model.name,
                         most: (*most)?,
                         value,
                         unit: model.unit.to_string(),
@@ -50,7 +49,8 @@ impl Ranking {
             .into_iter()
             .map(|(error, values)| Failure {
                 model: error.model().to_owned(),
-                reason: error.reason().to_owned(),
+                reason: error.reason(),
+                file: error.file().map(str::to_owned),
                 line: error.line(),
                 candidate: space.describe(&values),
             });
@@ -59,7 +59,7 @@ impl Ranking {
             .gaps()
             .map_or_else(|| vec![Amount::default(); models.len()], <[_]>::to_vec);
         Ok(Some(Summary {
-            objectives: models.iter().map(|model| model.name).collect(),
+            objectives: models.iter().map(|model| &*model.name).collect(),
             units: models.iter().map(|model| model.unit.to_string()).collect(),
             variables,
             cost: best.amounts(),
@@ -69,7 +69,7 @@ impl Ranking {
             gaps,
             limits: limits.collect(),
             failures: failures.collect(),
-            breakdown: best.breakdown()?.tree(),
+            breakdown: best.breakdown_at(statement.objectives[0])?.tree(),
             memory: memory.map(|breakdown| breakdown.tree()),
             front: self.is_front.then(|| lines.clone()),
             top: lines,
@@ -102,6 +102,7 @@ struct Limit<'a> {
 struct Failure {
     model: String,
     reason: String,
+    file: Option<String>,
     line: u32,
     candidate: String,
 }
@@ -119,8 +120,8 @@ pub struct Summary<'a> {
     gaps: Vec<Amount>,
     limits: Vec<Limit<'a>>,
     failures: Vec<Failure>,
-    breakdown: Tree,
-    memory: Option<Tree>,
+    breakdown: Tree<Amount>,
+    memory: Option<Tree<Amount>>,
     top: Vec<Line<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     front: Option<Vec<Line<'a>>>,
@@ -169,13 +170,15 @@ impl Summary<'_> {
         for Failure {
             model,
             reason,
+            file,
             line,
             candidate,
         } in &self.failures
         {
+            let file = file.as_deref().unwrap_or("line");
             report = report.note(format!(
                 "Some candidates were left out by arithmetic, and not by a `require!`.\n\
-                 In `{model}`, line {line}: {reason}, as for {candidate}."
+                 In `{model}` ({file}:{line}), {reason}, as for {candidate}."
             ));
         }
         let first = if self.plans.len() > 1 {
@@ -333,13 +336,17 @@ impl Summary<'_> {
         })
     }
 
-    /// What the docs say of each objective and variable.
+    /// What the docs say of each objective and variable. The items of a list share one entry.
     fn meanings(&self) -> impl Iterator<Item = (String, String)> {
-        let models = self
-            .models
-            .iter()
-            .map(|model| (model.name.to_owned(), model.summary().replace('\n', " ")));
-        models
+        let models = self.models.iter().map(|model| (&*model.name, &*model.docs));
+        let meanings = self.plans[0].meanings().chain(models).map(|(name, docs)| {
+            let parts = name
+                .split('[')
+                .map(|it| it.split_once(']').map_or(it, |it| it.1));
+            let first = docs.split("\n\n").next().unwrap_or_default();
+            (parts.format("[*]").to_string(), first.replace('\n', " "))
+        });
+        meanings
             .filter(|it| !it.1.is_empty())
             .unique_by(|it| it.0.clone())
     }

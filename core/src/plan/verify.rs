@@ -1,7 +1,7 @@
 //! Tests what an author has added to a goal against the model itself.
 
 use super::{PlanError, solve::Problem};
-use crate::{Amount, Error};
+use crate::{Amount, Failure};
 use itertools::Itertools;
 
 /// How many candidates may be drawn for each that is wanted, as many are outside the domain.
@@ -54,10 +54,10 @@ fn agrees(problem: &Problem, goal: usize, values: &[u64]) -> Result<Option<Amoun
         problem.interpret(goal, values)?,
         &problem.statement.goals[goal],
     );
-    let unsound = |what: &str, result: &Result<Amount, Error>| {
+    let unsound = |what: &str, result: &Result<Amount, Failure>| {
         let [result, truth] = [result, &truth].map(|it| match it {
             Ok(value) => format!("gives {value}"),
-            Err(error) => format!("fails ({error}, line {})", error.line()),
+            Err(error) => format!("fails ({error})"),
         });
         let (model, candidate) = (&own.model.name, problem.space.describe(values));
         Err(PlanError::Unsound(format!(

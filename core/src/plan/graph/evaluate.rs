@@ -2,7 +2,7 @@
 
 use super::{Fold, Graph, Id, Loop, Node, Range};
 use crate::{
-    description::{Binary, FloatBinary, FloatInterval, Interval},
+    description::{Binary, Combine, FloatBinary, FloatInterval, Interval},
     runtime::{Samples, arithmetic_sum},
 };
 
@@ -169,22 +169,17 @@ impl<'a> Evaluator<'a> {
                 }
                 return Some(Interval::point(samples.sum()?).into());
             }
-            Fold::Sum => (Binary::Add, FloatBinary::Add),
-            Fold::Max => (Binary::Max, FloatBinary::Max),
+            Fold::Each(Combine::Sum) => (Binary::Add, FloatBinary::Add),
+            Fold::Each(Combine::Max) => (Binary::Max, FloatBinary::Max),
+            Fold::Each(Combine::Min) => (Binary::Min, FloatBinary::Min),
+            Fold::Each(Combine::Product) => (Binary::Mul, FloatBinary::Mul),
         };
         let count = trips.end.saturating_sub(trips.start);
         self.trips_left = self.trips_left.checked_sub(count)?;
-        let zero = Range::from(Interval::point(0));
-        let total = trips.fold(zero, |total, index| {
-            match self.body(own, Interval::point(index)) {
-                Range::Whole(trip) => whole.interval(total.whole(), trip).into(),
-                Range::Float(trip) => float.interval(total.float(), trip).into(),
-            }
-        });
-        Some(if is_float {
-            total.float().into()
-        } else {
-            total
+        let trips = trips.map(|index| self.body(own, Interval::point(index)));
+        trips.reduce(|total, trip| match trip {
+            Range::Whole(trip) => whole.interval(total.whole(), trip).into(),
+            Range::Float(trip) => float.interval(total.float(), trip).into(),
         })
     }
 }

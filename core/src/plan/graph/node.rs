@@ -1,7 +1,7 @@
 //! One node of the graph, and the range that it lies in.
 
 use crate::description::{
-    Binary, FloatBinary, FloatInterval, FloatTest, FloatUnary, Interval, Unary,
+    Binary, Combine, FloatBinary, FloatInterval, FloatTest, FloatUnary, Interval, Unary,
 };
 
 /// A node's place in its graph.
@@ -91,26 +91,38 @@ pub(crate) struct Loop {
     pub captured: Vec<Id>,
 }
 
-/// How the trips of a loop make its value. No trip is negative.
+/// How the trips of a loop make its value. There is at least one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fold {
-    Sum,
+    /// Trip by trip.
+    Each(Combine),
     /// A sum whose body is a polynomial of at most this degree in the index.
     Polynomial(usize),
-    Max,
 }
 
 impl Fold {
+    pub fn combine(self) -> Combine {
+        match self {
+            Self::Each(combine) => combine,
+            Self::Polynomial(_) => Combine::Sum,
+        }
+    }
+
     /// Where a loop lies, given where its two ends do, and its body on every trip.
     pub fn hull(self, [start, end]: [Interval; 2], body: Range) -> Range {
         let trips = Binary::Sub.interval(end, start);
-        let times = match self {
-            Self::Sum | Self::Polynomial(_) => trips,
-            Self::Max => Binary::Min.interval(trips, Interval::point(1)),
-        };
-        match body {
-            Range::Whole(body) => Binary::Mul.interval(times, body).into(),
-            Range::Float(_) => FloatInterval::ANY.into(),
+        match (self.combine(), body) {
+            (Combine::Min | Combine::Max, _) => body,
+            (Combine::Sum, Range::Whole(body)) => Binary::Mul.interval(trips, body).into(),
+            (Combine::Product, Range::Whole(body)) => Binary::Pow.interval(body, trips).into(),
+            // Rounding adds far less than a half, in as many trips as a loop may run.
+            (Combine::Sum, Range::Float(body))
+                if body.low >= 0.0 && !matches!(self, Self::Polynomial(2..)) =>
+            {
+                let times = FloatInterval::new(0.0, 1.5 * trips.high as f64);
+                FloatBinary::Mul.interval(times, body).into()
+            }
+            (Combine::Sum | Combine::Product, Range::Float(_)) => FloatInterval::ANY.into(),
         }
     }
 }

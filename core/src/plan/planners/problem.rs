@@ -3,7 +3,7 @@
 use super::{CtcLoss, Matmul, Pooling, SparseFc, planner::Planner};
 use crate::{
     Model, Target, Value,
-    description::{Field, Type},
+    description::{Field, Shared, Type},
     interpret::{InterpretError, text},
     plan::{
         PlanError, Search,
@@ -68,7 +68,7 @@ impl Untyped {
         }
     }
 
-    fn fields(&self) -> &'static [Field] {
+    fn fields(&self) -> &'static Shared<[Field]> {
         match self.layer {
             Type::Record { fields, .. } => fields,
             _ => unreachable!("a layer is a struct"),
@@ -89,8 +89,8 @@ impl Untyped {
         &self,
         given: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Value, PlanError> {
-        let (fields, model) = (self.fields(), self.name);
-        let names = || fields.iter().map(|field| field.name);
+        let (fields, model) = (self.fields(), self.name.to_owned());
+        let names = || fields.iter().map(|field| &*field.name);
         let (mut values, mut is_given) = (
             (self.defaults)().parts().to_vec(),
             vec![false; fields.len()],
@@ -108,27 +108,37 @@ impl Untyped {
             if std::mem::replace(&mut is_given[position], true) {
                 return Err(PlanError::invalid(name, "it is given twice"));
             }
-            values[position] = text::parse(fields[position].ty, written)
+            values[position] = text::parse(&fields[position].ty, written)
                 .map_err(|it| PlanError::invalid(name, it))?;
         }
         let missing = fields
             .iter()
             .zip(is_given)
-            .filter(|(field, is_given)| !is_given && self.required.contains(&field.name));
+            .filter(|(field, is_given)| !is_given && self.required.contains(&&*field.name));
         let inputs = missing
-            .map(|(Field { name, ty }, _)| format!("`{name}: {ty}`"))
+            .map(|(Field { name, ty, .. }, _)| format!("`{name}: {ty}`"))
             .join(", ");
         match inputs.is_empty() {
-            true => Ok(Value::Record(fields, values.into())),
+            true => Ok(Value::Record(fields.clone(), values.into())),
             false => Err(InterpretError::Missing { model, inputs }.into()),
         }
     }
 }
 
+fn snake_case(name: &str) -> String {
+    let parts = name
+        .char_indices()
+        .map(|(at, letter)| match at > 0 && letter.is_uppercase() {
+            true => format!("_{letter}"),
+            false => letter.to_string(),
+        });
+    String::from_iter(parts).to_lowercase()
+}
+
 /// A field as it would be typed.
 fn written(name: &str, value: &Value) -> String {
     let value = match value {
-        Value::Variant(variant) => heck::AsSnakeCase(variant.name).to_string(),
+        Value::Variant(variant) => snake_case(&variant.name),
         other => other.to_string().replace(", ", ","),
     };
     format!("{name}={value}")
@@ -161,8 +171,7 @@ impl Problem {
 
     /// Whether a model is the one that it minimises first.
     pub fn has(self, model: &Model) -> bool {
-        let own = self.planner().model;
-        (own.name, own.file) == (model.name, model.file)
+        self.planner().model == model
     }
 
     /// The fields of its layer: the names of those that must be given, and then `name=default`.
@@ -170,10 +179,10 @@ impl Problem {
         let planner = self.planner();
         let defaults = (planner.defaults)();
         let all = planner.fields().iter().zip(defaults.parts());
-        let optional = all.filter(|it| !planner.required.contains(&it.0.name));
+        let optional = all.filter(|it| !planner.required.contains(&&*it.0.name));
         let required = planner.required.iter().map(|&it| it.to_owned());
         required
-            .chain(optional.map(|(field, value)| written(field.name, value)))
+            .chain(optional.map(|(field, value)| written(&field.name, value)))
             .collect()
     }
 
@@ -189,7 +198,7 @@ impl Problem {
         let layer = planner.layer(given.filter(|it| !planner.is_variable(it.0)))?;
         let fields = planner.fields().iter().zip(layer.parts());
         Ok(fields
-            .map(|(field, value)| written(field.name, value))
+            .map(|(field, value)| written(&field.name, value))
             .join(" "))
     }
 

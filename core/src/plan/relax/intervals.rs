@@ -39,7 +39,7 @@ use super::{
     writer::{Register, Writer, outwards},
 };
 use crate::{
-    description::{Binary, FloatBinary, FloatTest, FloatUnary, Trend},
+    description::{Binary, Combine, FloatBinary, FloatTest, FloatUnary, Trend},
     plan::graph::{
         Call,
         End::{self, High, Low},
@@ -409,7 +409,12 @@ impl<'g> Intervals<'g> {
 
     fn fold(&mut self, id: Id, own: &'g Loop, end: End) -> Register {
         let graph = self.graph;
-        if graph.is_float(id) && graph.range(own.body).float().low < 0.0 {
+        let is_sum = own.fold.combine() == Combine::Sum;
+        // Pieces bound only what never falls with a further trip.
+        if !(is_sum || own.fold.combine() == Combine::Max)
+            || !is_size(graph, id)
+            || !is_size(graph, own.body)
+        {
             return self.loosest(id, end);
         }
         let mut operands = vec![
@@ -436,7 +441,7 @@ impl<'g> Intervals<'g> {
         let body = inner.end(own.body, end);
         let pieces = Pieces {
             body: inner.writer.finish(&[body]),
-            fold: own.fold,
+            is_sum,
             is_float: graph.is_float(id),
             end,
             most_pieces: if self.is_at_points {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     description::{FloatInterval, Interval},
-    plan::graph::{Call, End, Fold, Graph, Id, Memo, Range},
+    plan::graph::{Call, End, Graph, Id, Memo, Range},
 };
 use smallvec::SmallVec;
 
@@ -76,7 +76,8 @@ impl Kernel for Corner<'_> {
 pub(super) struct Pieces<'g> {
     /// Takes the ends of the index and of the captured nodes to that end of the body.
     pub body: Tape<'g>,
-    pub fold: Fold,
+    /// Whether the trips add up. Otherwise the greatest counts.
+    pub is_sum: bool,
     pub is_float: bool,
     pub end: End,
     pub most_pieces: u64,
@@ -122,16 +123,16 @@ impl Pieces<'_> {
             self.body.run();
             for (lane, (total, &body)) in totals.iter_mut().zip(self.body.output(0)).enumerate() {
                 let count = after[lane] - first[lane];
-                *total = match self.fold {
+                *total = match self.is_sum {
                     _ if count == 0.0 || body == 0.0 => *total,
-                    Fold::Sum | Fold::Polynomial(_) => *total + count * body,
-                    Fold::Max => total.max(body),
+                    true => *total + count * body,
+                    false => total.max(body),
                 };
             }
         }
-        let total = match self.fold {
-            Fold::Sum | Fold::Polynomial(_) => totals.iter().sum(),
-            Fold::Max => totals.into_iter().fold(0.0, f64::max),
+        let total = match self.is_sum {
+            true => totals.iter().sum(),
+            false => totals.into_iter().fold(0.0, f64::max),
         };
         // Our sum rounds once for each piece, and a model's sum of floats once for each trip.
         let error = (trips as f64 + 2.0 * LANES as f64) * f64::EPSILON;
