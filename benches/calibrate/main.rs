@@ -28,7 +28,7 @@ fn error_percent(calibration: &Calibration) -> f64 {
     let errors = (0..ROWS).map(|_| {
         let values = wide::draw(&mut random);
         for (parameter, value) in model::MODEL.parameters.iter().zip(values) {
-            arguments.set(parameter.name, value).unwrap();
+            arguments.set(&parameter.name, value).unwrap();
         }
         (calibration.predict(&arguments).unwrap() as f64 / wide::truth(values) - 1.0).abs()
     });

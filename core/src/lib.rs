@@ -62,5 +62,10 @@ mod sheet;
 mod suggest;
 #[cfg(any(feature = "explain", feature = "plan"))]
 mod symbolic;
-#[cfg(any(feature = "costs", feature = "mapping", feature = "schedule", feature = "trace"))]
+#[cfg(any(
+    feature = "costs",
+    feature = "mapping",
+    feature = "schedule",
+    feature = "trace"
+))]
 mod version;

@@ -19,7 +19,7 @@ use cyclecast_tests::root;
 use fastrand::Rng;
 use std::ops::RangeInclusive;
 
-fn options(model: &'static Model, fixed: &[&str]) -> Options {
+fn options(model: &Model, fixed: &[&str]) -> Options {
     Options {
         sources: Sources::load(model, |file| {
             std::fs::read_to_string(root().join(file)).ok()
@@ -43,17 +43,17 @@ fn new_values(calibration: &Calibration) -> Vec<f64> {
 }
 
 /// The arguments of a model that takes only numbers.
-fn numbers(model: &'static Model, values: &[u64]) -> Arguments {
+fn numbers(model: &Model, values: &[u64]) -> Arguments {
     let mut arguments = Arguments::new(model);
     for (parameter, &value) in model.parameters.iter().zip(values) {
-        arguments.set(parameter.name, value).unwrap();
+        arguments.set(&parameter.name, value).unwrap();
     }
     arguments
 }
 
 /// Rows at random arguments.
 fn measure<const N: usize>(
-    model: &'static Model,
+    model: &Model,
     (rows, range): (usize, RangeInclusive<u64>),
     mut measured: impl FnMut([u64; N]) -> f64,
 ) -> Measurements {

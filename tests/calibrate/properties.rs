@@ -51,7 +51,7 @@ fn a_model_that_is_right_stays_as_it_is() {
             calibration
                 .costs
                 .iter()
-                .all(|cost| cost.new == cost.old as f64),
+                .all(|cost| cost.new == cost.old.as_f64()),
             "{}{}",
             generated.model.source,
             calibration.report()

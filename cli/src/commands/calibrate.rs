@@ -98,7 +98,7 @@ impl Args {
         (files, all)
     }
 
-    fn measurements(&self, model: &'static Model) -> Result<Measurements> {
+    fn measurements(&self, model: &Model) -> Result<Measurements> {
         let (files, all) = self.given();
         ensure!(!files.is_empty(), "give a file of measurements");
         let mut measurements = Measurements::new(Arguments::new(model));
@@ -138,12 +138,12 @@ impl Args {
     }
 }
 
-fn sources(args: &Args, model: &'static Model) -> Result<Sources> {
+fn sources(args: &Args, model: &Model) -> Result<Sources> {
     let start = std::path::absolute(args.root.as_deref().unwrap_or(Path::new(".")))?;
     ensure!(start.is_dir(), "{} is not a folder", start.display());
     let root = start
         .ancestors()
-        .find(|folder| folder.join(model.file).is_file())
+        .find(|folder| folder.join(&model.file).is_file())
         .unwrap_or(&start);
     Ok(Sources::load(model, |file| {
         claims::input(&root.join(file));

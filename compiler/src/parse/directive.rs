@@ -49,10 +49,7 @@ impl Parser<'_> {
                 None,
             );
         };
-        let value = match self.kind() {
-            NumberKind::Integer => Ty::Integer.of_node(self.integer(&amount)),
-            NumberKind::Float => self.value(&amount),
-        };
+        let value = self.marked(&amount);
         let (mut lets, named) = (Lets::default(), text(pattern).whole);
         let value = value.ty.of_node(self.atom(value.node, &mut lets, &named));
         let site = self.site(value.clone(), &amount, name, mac);
@@ -97,19 +94,38 @@ impl Parser<'_> {
         None
     }
 
-    /// A site's amount, with the place of each of its terms.
+    /// A site's amount. A plain integer needs no mark, as the site has its place.
     fn amount(&mut self, amount: &Expr) -> Typed {
-        let mut value = match self.kind() {
-            NumberKind::Integer => Ty::Integer.of_node(self.addends(amount)),
-            NumberKind::Float => {
-                let Typed { node, ty } = self.value(amount);
-                ty.of_node(self.written(amount, node))
-            }
-        };
+        let mut value = self.marked(amount);
         if matches!(value.node.op, Op::Written(_)) && value.node.args[0].int().is_some() {
             [value.node] = value.node.into_args();
         }
         value
+    }
+
+    /// An amount, with the place of each of its terms.
+    fn marked(&mut self, amount: &Expr) -> Typed {
+        match self.kind() {
+            NumberKind::Integer => Ty::Integer.of_node(self.addends(amount)),
+            NumberKind::Float => {
+                let Typed { node, ty } = self.value(amount);
+                ty.of_node(self.with_terms_marked(amount, node))
+            }
+        }
+    }
+
+    /// Marks the terms of a sum of either kind of number, which has been parsed.
+    fn with_terms_marked(&mut self, amount: &Expr, mut node: Node) -> Node {
+        let Expr::Binary(sum) = amount else {
+            return self.written(amount, node);
+        };
+        if !matches!(sum.op, syn::BinOp::Add(_)) || has_minus(amount) || node.args.len() != 2 {
+            return self.written(amount, node);
+        }
+        for (term, written) in node.args.iter_mut().zip([&sum.left, &sum.right]) {
+            *term = self.with_terms_marked(written, std::mem::replace(term, 0.into()));
+        }
+        node
     }
 
     fn addends(&mut self, amount: &Expr) -> Node {

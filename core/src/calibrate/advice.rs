@@ -5,8 +5,7 @@
 
 use super::{
     Measurements, Status,
-    costs::{Costs, Counter},
-    design::Design,
+    design::{Count, Design},
     fit::Solution,
 };
 use crate::{
@@ -32,12 +31,12 @@ pub(super) struct Advice {
 }
 
 pub(super) fn advise(
-    costs: &Costs,
+    counter: &mut impl Count,
     measurements: &Measurements,
     usable: &[usize],
     solution: &Solution,
 ) -> Advice {
-    let (candidates, design) = candidates(costs, measurements, usable);
+    let (candidates, design) = candidates(counter, measurements, usable);
     let open = solution
         .statuses
         .iter()
@@ -47,7 +46,7 @@ pub(super) fn advise(
         .fit
         .costs
         .iter()
-        .map(|cost| cost.max(0.01))
+        .map(|&cost| if cost == 0.0 { 0.01 } else { cost })
         .collect_vec();
     let (mut point, mut gradient) = (design.at(&positive), vec![0.0; positive.len()]);
     let mut rows = DMatrix::zeros(open.len(), design.len());
@@ -115,12 +114,12 @@ pub(super) fn advise(
 
 /// Distinct arguments in the model's domain, and their terms.
 fn candidates(
-    costs: &Costs,
+    counter: &mut impl Count,
     measurements: &Measurements,
     usable: &[usize],
 ) -> (Vec<Arguments>, Design) {
     let (mut random, inputs) = (Rng::with_seed(2), measurements.open_inputs());
-    let (mut counter, mut design) = (Counter::new(costs), Design::new(costs.unknowns.len()));
+    let mut design = Design::new(counter.unknowns());
     let (mut found, mut steps) = (Vec::<Arguments>::new(), 0);
     let (mut arguments, mut other) = (measurements.arguments(0), measurements.arguments(0));
     let first = arguments.clone();
@@ -143,10 +142,10 @@ fn candidates(
             {
                 arguments.store(
                     at,
-                    &if input.in_target {
+                    &if input.in_preset {
                         value.clone()
                     } else {
-                        vary(value, input.ty, &mut random)
+                        vary(value, &input.ty, &mut random)
                     },
                 );
             }
@@ -159,8 +158,10 @@ fn candidates(
         if found.iter().any(is_same) {
             continue;
         }
-        if counter.count(&arguments).is_ok() && !counter.terms.is_empty() {
-            design.push(&counter, 1.0);
+        if let Ok(counts) = counter.count(&arguments, None)
+            && !counts.terms.is_empty()
+        {
+            design.push(counts, 1.0);
             found.push(arguments.clone());
         }
         steps += counter.steps();
@@ -172,7 +173,7 @@ fn candidates(
 }
 
 /// A value near another, and never much larger, as someone has to measure it.
-fn vary(value: &Value, ty: &'static Type, random: &mut Rng) -> Value {
+fn vary(value: &Value, ty: &Type, random: &mut Rng) -> Value {
     match (value, ty) {
         (&Value::Number(number), &Type::Number { max, .. }) => {
             let least = number.min(1 << number.trailing_zeros().min(63));
@@ -189,9 +190,12 @@ fn vary(value: &Value, ty: &'static Type, random: &mut Rng) -> Value {
             ];
             Value::Number(near[random.usize(..near.len())].clamp(number.min(1), max))
         }
+        (&Value::Float(float), _) => {
+            Value::Float(float * [0.125, 0.5, 1.0, 2.0][random.usize(..4)])
+        }
         (_, Type::Bool) => Value::Bool(random.bool()),
         (_, Type::Enum { variants, .. }) => {
-            Value::Variant(&variants[random.usize(..variants.len())])
+            Value::Variant(variants[random.usize(..variants.len())].clone())
         }
         (Value::List(items), Type::List { item, len }) => {
             let length = len.unwrap_or_else(|| random.usize(1..=items.len() + 1));
@@ -207,7 +211,7 @@ fn vary(value: &Value, ty: &'static Type, random: &mut Rng) -> Value {
         (Value::List(parts), Type::Tuple(types)) => Value::List(
             parts
                 .iter()
-                .zip(*types)
+                .zip(types)
                 .map(|(part, ty)| vary(part, ty, random))
                 .collect(),
         ),

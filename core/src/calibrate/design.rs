@@ -1,6 +1,48 @@
 //! The terms of many rows, and each row's value and gradient for given costs.
 
-use super::costs::{Counter, Term};
+use crate::{
+    description::LevelId,
+    interpret::{Arguments, InterpretError},
+};
+
+/// An unknown, or a choice if it is numbered past them, and how often it is paid.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Term {
+    pub id: u32,
+    pub times: f64,
+}
+
+/// One row's value, as a sum of terms.
+#[derive(Default)]
+pub(super) struct Counts {
+    pub terms: Vec<Term>,
+    /// The rivals of each of its choices, which name only earlier choices. The dearer one counts.
+    pub choices: Vec<[Vec<Term>; 2]>,
+}
+
+impl Counts {
+    pub fn all_terms(&self) -> impl Iterator<Item = &Term> {
+        self.terms
+            .iter()
+            .chain(self.choices.iter().flatten().flatten())
+    }
+}
+
+/// Gives the terms for some arguments.
+pub(super) trait Count {
+    /// How many unknowns there are.
+    fn unknowns(&self) -> usize;
+
+    /// Counts only the sites at the ends of these routes, or else all.
+    fn count(
+        &mut self,
+        arguments: &Arguments,
+        routes: Option<&[Vec<LevelId>]>,
+    ) -> Result<&Counts, InterpretError>;
+
+    /// How many trips the last count ran.
+    fn steps(&self) -> u64;
+}
 
 /// The owner of the form that is a row's total.
 const TOTAL: u32 = u32::MAX;
@@ -35,9 +77,8 @@ impl Design {
         }
     }
 
-    /// Adds what a counter has just counted.
-    pub fn push(&mut self, counter: &Counter, measured: f64) {
-        for (choice, rivals) in counter.choices.iter().enumerate() {
+    pub fn push(&mut self, counts: &Counts, measured: f64) {
+        for (choice, rivals) in counts.choices.iter().enumerate() {
             for rival in rivals {
                 self.push_form(choice as u32, rival);
                 for term in rival
@@ -48,7 +89,7 @@ impl Design {
                 }
             }
         }
-        self.push_form(TOTAL, &counter.terms);
+        self.push_form(TOTAL, &counts.terms);
         self.row_starts.push(self.owners.len());
         self.measured.push(measured);
     }

@@ -5,7 +5,7 @@ use crate::interpret::InterpretError;
 /// Bad measurements, or a request that the model cannot meet.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum CalibrateError {
     /// An argument is wrong or missing, or the model gave no value.
     #[error(transparent)]
     Model(#[from] InterpretError),
@@ -32,7 +32,7 @@ pub enum Error {
     #[error("`{model}` has more than {limit} {what}, which is the limit for calibration")]
     TooMany {
         /// Its name.
-        model: &'static str,
+        model: String,
         /// What it has too many of.
         what: &'static str,
         /// The most that it may have.

@@ -22,7 +22,7 @@
 //! assert!(calibration.costs.iter().map(|cost| cost.new).eq([14.0, 3.0]));
 //! assert!(calibration.diff.contains("+    cost!(14, \"entry\");"));
 //! assert_eq!(calibration.predict(Arguments::new(copy::MODEL).set("words", 100_u32)?)?, 314);
-//! # Ok::<(), cyclecast::calibrate::Error>(())
+//! # Ok::<(), cyclecast::calibrate::CalibrateError>(())
 //! ```
 
 mod advice;
@@ -31,17 +31,18 @@ mod design;
 mod error;
 mod fit;
 mod measurements;
-mod patched;
 mod plot;
 mod results;
 mod rows;
 mod run;
 mod show;
 mod source;
+mod subject;
 mod summary;
+mod unknown;
 mod verdict;
 
-pub use error::Error;
+pub use error::{CalibrateError, CalibrateError as Error};
 pub use measurements::Measurements;
 pub use results::{
     Accuracy, Calibration, Cost, Group, Miss, RowCounts, Shown, Skipped, Status, Suggestion, Sum,

@@ -33,10 +33,7 @@ impl Calibration {
         let measured = self.points.iter().map(|&(_, [measured, ..])| measured);
         let ends = measured.minmax_by(f64::total_cmp).into_option().into_iter();
         let diagonal = ends.flat_map(|(low, high)| [(low, low), (high, high)]);
-        let (unit, rows) = (
-            &self.patched.costs.model.unit,
-            self.rows.fitted + self.rows.held_out,
-        );
+        let (unit, rows) = (&self.original.unit, self.rows.fitted + self.rows.held_out);
         let sample = match self.points.len() {
             shown if shown < rows => format!(", for {shown} of {rows} rows"),
             _ => String::new(),

@@ -1,14 +1,17 @@
 //! What a calibration found.
 
-use super::{Verdict, patched::Patched};
-use crate::interpret::{Arguments, InterpretError};
+use super::{Verdict, subject::Subject, unknown::Rewrite};
+use crate::{
+    Amount, Model,
+    interpret::{Arguments, InterpretError},
+};
 use serde::{Serialize, Serializer};
 
 /// New costs for a model, and how well they do. See the [module](super) for an example.
 #[derive(Debug, Serialize)]
 pub struct Calibration {
     /// The model's name.
-    pub model: &'static str,
+    pub model: String,
     /// Whether there is a diff, and if not, why. With no diff, every cost keeps its old value.
     pub verdict: Verdict,
     /// What became of the rows.
@@ -34,11 +37,15 @@ pub struct Calibration {
     /// The columns or keys of the measurements that name nothing in the model.
     pub ignored_columns: Vec<String>,
     /// The files that could not be read, or that have changed since the model was compiled.
-    pub missing_sources: Vec<&'static str>,
+    pub missing_sources: Vec<String>,
     /// The names of the costs that stay as they are for that reason.
     pub not_in_diff: Vec<String>,
     #[serde(skip)]
-    pub(super) patched: Patched,
+    pub(super) original: Model,
+    #[serde(skip)]
+    pub(super) subject: Box<dyn Subject>,
+    #[serde(skip)]
+    pub(super) new: Vec<Rewrite>,
     /// Measured, before and after, for some of the rows.
     #[serde(skip)]
     pub(super) points: Vec<(Use, [f64; 3])>,
@@ -47,7 +54,13 @@ pub struct Calibration {
 impl Calibration {
     /// What the patched model gives for some arguments. It is exact below 2^53.
     pub fn predict(&self, arguments: &Arguments) -> Result<u64, InterpretError> {
-        self.patched.predict(arguments)
+        let whole = self.predict_amount(arguments)?.whole();
+        whole.ok_or_else(|| InterpretError::Fractional(self.model.clone()))
+    }
+
+    /// The same for any model, such as one that returns `f64`.
+    pub fn predict_amount(&self, arguments: &Arguments) -> Result<Amount, InterpretError> {
+        self.subject.predict(&self.new, arguments)
     }
 }
 
@@ -70,7 +83,7 @@ pub struct Cost {
     /// The name of its constant or its site, with more where two would be alike.
     pub name: String,
     /// The names of the sites that use it.
-    pub sites: Vec<&'static str>,
+    pub sites: Vec<String>,
     /// Where it is written.
     pub file: String,
     /// Its line there.
@@ -78,7 +91,7 @@ pub struct Cost {
     /// The term that it multiplies, if it is a factor.
     pub factor_on: Option<String>,
     /// What the source has. A factor has 1.
-    pub old: u64,
+    pub old: Amount,
     /// What the patched source has.
     pub new: f64,
     /// The estimate before rounding, if the rows give one.
@@ -101,6 +114,8 @@ pub enum Status {
     /// It was held fixed: on request, as the 0 of an arm that costs nothing, or because another
     /// constant term of its site takes the change.
     Held,
+    /// It is a named cost whose value is used elsewhere too, so it stays.
+    Shared,
     /// They determine only the sum of its [`Group`]. If that is off and no arguments would tell
     /// the group apart, as few of its costs as can take the change. Otherwise it stays.
     Grouped,

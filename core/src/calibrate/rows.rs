@@ -1,6 +1,9 @@
 //! Sorts measurements into those that can be fitted to, as terms, and the others.
 
-use super::{Error, Measurements, Skipped, costs::Counter, design::Design};
+use super::{
+    CalibrateError, Measurements, Skipped,
+    design::{Count, Counts, Design},
+};
 use crate::interpret::InterpretError;
 
 /// About 3 GB.
@@ -18,42 +21,43 @@ impl Rows {
     pub fn count(
         measurements: &Measurements,
         chosen: impl Iterator<Item = usize>,
-        mut counter: Counter,
-    ) -> Result<Self, Error> {
+        counter: &mut impl Count,
+    ) -> Result<Self, CalibrateError> {
         if measurements.is_empty() {
-            return Err(Error::NoRows("there are no rows".to_owned()));
+            return Err(CalibrateError::NoRows("there are no rows".to_owned()));
         }
         let mut rows = Self {
-            design: Design::new(counter.costs.unknowns.len()),
+            design: Design::new(counter.unknowns()),
             usable: Vec::new(),
             skipped: Vec::new(),
         };
         let mut arguments = measurements.arguments(0);
         for row in chosen {
-            let (measured, portion) = (measurements.measured[row], measurements.portions.get(&row));
             measurements.change(&mut arguments, row);
-            counter.limit_to(portion.map(|portion| &portion.routes[..]));
-            let flaw = match counter.count(&arguments) {
+            let flaw = match counter.count(&arguments, measurements.routes(row)) {
                 Err(error @ InterpretError::TooLong(_)) => {
-                    return Err(Error::Read {
+                    return Err(CalibrateError::Read {
                         place: measurements.place(row),
                         problem: error.to_string(),
                     });
                 }
                 Err(error) => Some(error.to_string()),
-                Ok(()) => portion
-                    .and_then(|portion| portion.flaw.clone())
-                    .or_else(|| flaw(&counter, measured)),
+                Ok(counts) => {
+                    let flaw = measurements.flaw(row).or_else(|| flaw(counts));
+                    if flaw.is_none() {
+                        rows.design.push(counts, measurements.measured[row]);
+                    }
+                    flaw
+                }
             };
             if let Some(flaw) = flaw {
                 rows.skipped.push((row, flaw));
                 continue;
             }
-            rows.design.push(&counter, measured);
             rows.usable.push(row);
             if rows.design.size() > MAX_TERMS {
-                return Err(Error::TooMany {
-                    model: measurements.model().name,
+                return Err(CalibrateError::TooMany {
+                    model: measurements.model().name.clone(),
                     what: "terms over all rows",
                     limit: MAX_TERMS,
                 });
@@ -61,7 +65,9 @@ impl Rows {
         }
         let first = rows.skipped(measurements).next();
         match first.filter(|_| rows.usable.is_empty()) {
-            Some(Skipped { place, reason }) => Err(Error::NoRows(format!("{place}: {reason}"))),
+            Some(Skipped { place, reason }) => {
+                Err(CalibrateError::NoRows(format!("{place}: {reason}")))
+            }
             None => Ok(rows),
         }
     }
@@ -75,17 +81,11 @@ impl Rows {
 }
 
 /// Why a row that has been counted cannot be used.
-fn flaw(counter: &Counter, measured: f64) -> Option<String> {
-    const LIMIT: f64 = u64::MAX as f64;
-    Some(if measured.is_nan() {
-        "it has no measurement".to_owned()
-    } else if !(1e-9..LIMIT).contains(&measured) {
-        format!("a measurement must lie above 0 and below 2^64, and this is {measured:?}")
-    } else if counter.terms.is_empty() {
-        "it reaches none of the model's sites".to_owned()
-    } else if counter.terms.iter().any(|term| term.times >= LIMIT) {
-        "the model's total overflows 64 bits".to_owned()
+fn flaw(counts: &Counts) -> Option<String> {
+    if counts.terms.is_empty() {
+        Some("it reaches none of the model's sites".to_owned())
     } else {
-        return None;
-    })
+        let is_finite = counts.terms.iter().all(|term| term.times.is_finite());
+        (!is_finite).then(|| "the model's total overflows".to_owned())
+    }
 }

@@ -1,14 +1,13 @@
 //! The steps of a calibration, in order.
 
 use super::{
-    Calibration, Cost, Error, Group, Measurements, RowCounts, Shown, Sources, Suggestion, Verdict,
-    advice::advise,
-    costs::{Costs, Counter},
-    fit::Solution,
-    patched::Patched,
-    rows::Rows,
+    CalibrateError, Calibration, Cost, Group, Measurements, RowCounts, Shown, Sources, Status,
+    Suggestion, Verdict,
+    costs::Costs,
     source,
+    subject::Estimate,
     summary::Score,
+    unknown::{Notation, Rewrite, Role, Unknown},
     verdict::Evidence,
 };
 use itertools::Itertools;
@@ -35,12 +34,12 @@ impl Default for Options {
 }
 
 /// Costs to hold fixed. It parses from `NAME` or `NAME=VALUE`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Fixed {
     /// A cost, a constant, a site, `level/site`, a line, or `file:line`.
     pub name: String,
     /// The value to give it in place of its old one. The name must then stand for one cost.
-    pub value: Option<u64>,
+    pub value: Option<f64>,
 }
 
 impl From<&str> for Fixed {
@@ -57,30 +56,50 @@ impl From<&str> for Fixed {
 }
 
 /// Fits a model's costs to measurements. See the [module](super) for an example.
-pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calibration, Error> {
-    let (model, sources) = (measurements.model(), &options.sources);
-    let costs = Costs::of(model, sources)?;
+pub fn calibrate(
+    measurements: &Measurements,
+    options: &Options,
+) -> Result<Calibration, CalibrateError> {
+    let costs = Costs::of(measurements.model(), &options.sources)?;
     let held = held(&costs, &options.fixed)?;
-    let rows = Rows::count(measurements, 0..measurements.len(), Counter::new(&costs))?;
-    let mut solution = Solution::find(&rows.design, &costs.unknowns, &held);
-    let advice = advise(&costs, measurements, &rows.usable, &solution);
-    let has_open_group = solution.settle_groups(&costs.unknowns, &advice.within_reach);
-    let mut patched = Patched::new(costs, &solution, measurements, &rows)?;
-    // A value that is too large for its type matters only if the diff is to be offered.
-    let written = patched
-        .edits()
-        .map(|edits| source::diff(model, sources, &edits));
-    let left = written.as_ref().map_or(&[][..], |(_, left)| left);
-    let not_in_diff = patched
-        .costs
-        .unknowns
+    judge(costs.fit(measurements, &held)?, measurements, options)
+}
+
+/// Writes the diff, tests it, and gathers the findings.
+fn judge(
+    estimate: Estimate,
+    measurements: &Measurements,
+    options: &Options,
+) -> Result<Calibration, CalibrateError> {
+    let Estimate {
+        subject,
+        rows,
+        mut solution,
+        advice,
+        has_open_group,
+    } = estimate;
+    let (model, sources, unknowns) = (measurements.model(), &options.sources, subject.unknowns());
+    let old = unknowns
         .iter()
-        .positions(|it| left.contains(&it.extent))
+        .map(|unknown| Rewrite::Number(unknown.old))
         .collect_vec();
-    not_in_diff.iter().for_each(|&id| patched.revert(id));
+    let (_, left) = source::diff(model, sources, &subject.edits(&solution.new));
+    let not_in_diff = unknowns
+        .iter()
+        .positions(|it| it.extent.as_ref().is_some_and(|own| left.contains(own)))
+        .collect_vec();
+    not_in_diff
+        .iter()
+        .for_each(|&id| solution.new[id] = old[id]);
+    for id in unknowns
+        .iter()
+        .positions(|unknown| unknown.role == Role::Shared)
+    {
+        solution.statuses[id] = Status::Shared;
+    }
     let mut score = Score {
-        before: rows.design.values(&patched.costs.old()),
-        after: patched.predictions(measurements, &rows)?,
+        before: subject.predictions(&old, measurements, &rows)?,
+        after: subject.predictions(&solution.new, measurements, &rows)?,
         unrounded: rows.design.values(&solution.fit.costs),
         measurements,
         rows: &rows,
@@ -88,21 +107,28 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
     let evidence = Evidence {
         score: &score,
         solution: &solution,
-        costs: &patched.costs,
-        changed: patched.changed(),
+        unknowns,
+        changed: unknowns
+            .iter()
+            .zip(&solution.new)
+            .filter(|(unknown, new)| new.value() != unknown.old)
+            .count(),
         has_open_group,
     };
     let verdict = evidence.verdict();
     let diff = if verdict == Verdict::Improves {
-        written?.0
+        unknowns
+            .iter()
+            .zip(&solution.new)
+            .try_for_each(|(unknown, &new)| check_size(unknown, new, sources))?;
+        source::diff(model, sources, &subject.edits(&solution.new)).0
     } else {
-        (0..patched.new.len()).for_each(|id| patched.revert(id));
+        solution.new = old;
         score.after.clone_from(&score.before);
         String::new()
     };
 
     let [before, after, unrounded] = score.accuracies(&solution);
-    let unknowns = &patched.costs.unknowns;
     let names = |ids: Vec<usize>| {
         ids.into_iter()
             .map(|id| unknowns[id].name.clone())
@@ -112,9 +138,8 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
         arguments: Shown::of(measurements, arguments),
         costs: names(ids),
     });
-    let files = source::family(model).into_iter().map(|model| model.file);
     Ok(Calibration {
-        model: model.name,
+        model: model.name.clone(),
         verdict,
         rows: RowCounts {
             fitted: solution.fitted_rows.len(),
@@ -122,8 +147,8 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
             held_out: solution.test_rows.len(),
             skipped: rows.skipped.len(),
         },
-        costs: Cost::all(&patched, &solution),
-        groups: Group::all(&patched.costs, &solution, &advice.within_reach),
+        costs: Cost::all(unknowns, &solution, sources),
+        groups: Group::all(unknowns, &solution, &advice.within_reach),
         before,
         after,
         unrounded,
@@ -135,21 +160,37 @@ pub fn calibrate(measurements: &Measurements, options: &Options) -> Result<Calib
         next: next.collect(),
         diff,
         ignored_columns: measurements.ignored.iter().cloned().collect(),
-        missing_sources: files
-            .unique()
-            .filter(|&file| sources.get(source::File::Model(file)).is_none())
-            .collect(),
+        missing_sources: sources.missing(model),
         not_in_diff: names(not_in_diff),
         points: score.points(&solution),
-        patched,
+        original: model.clone(),
+        new: solution.new,
+        subject,
     })
 }
 
+fn check_size(unknown: &Unknown, new: Rewrite, sources: &Sources) -> Result<(), CalibrateError> {
+    let (file, line) = unknown.place().unwrap_or_default();
+    match unknown.notation {
+        Notation::Integer(max) if new.value() > max as f64 => Err(CalibrateError::TooLarge {
+            place: format!("{}:{line}", sources.path(file)),
+            name: unknown.name.clone(),
+            value: new.value() as u64,
+            max,
+        }),
+        _ => Ok(()),
+    }
+}
+
 /// For each unknown, the value that it is held at.
-fn held(costs: &Costs, fixed: &[Fixed]) -> Result<Vec<Option<u64>>, Error> {
-    let mut held = vec![None; costs.unknowns.len()];
+fn held(costs: &Costs, fixed: &[Fixed]) -> Result<Vec<Option<f64>>, CalibrateError> {
+    let mut held = costs
+        .unknowns
+        .iter()
+        .map(|it| (it.role == Role::Shared).then_some(it.old))
+        .collect_vec();
     for Fixed { name, value } in fixed {
-        let refuse = |problem| Error::Hold {
+        let refuse = |problem| CalibrateError::Hold {
             name: name.clone(),
             problem,
         };
@@ -164,6 +205,19 @@ fn held(costs: &Costs, fixed: &[Fixed]) -> Result<Vec<Option<u64>>, Error> {
             )));
         }
         for id in ids {
+            let unknown = &costs.unknowns[id];
+            match *value {
+                Some(_) if unknown.role == Role::Shared => {
+                    return Err(refuse("its value is used elsewhere too".to_owned()));
+                }
+                Some(value) if !(0.0..f64::MAX).contains(&value) => {
+                    return Err(refuse("a cost is finite and not negative".to_owned()));
+                }
+                Some(value) if unknown.is_whole() && value.fract() != 0.0 => {
+                    return Err(refuse("it must be a whole number".to_owned()));
+                }
+                _ => {}
+            }
             held[id] = value.or(held[id]).or(Some(costs.unknowns[id].old));
         }
     }

@@ -1,7 +1,10 @@
 //! A calibration as a report.
 
 use super::{Accuracy, Calibration, Cost, Group, Shown, Status, Sum, Use, source};
-use crate::report::{Cell, Place, Report, Section, Table};
+use crate::{
+    description::Role,
+    report::{Cell, Place, Report, Section, Table},
+};
 use itertools::Itertools;
 use std::fmt;
 
@@ -40,7 +43,7 @@ fn listed(names: impl ExactSizeIterator<Item: fmt::Display>, separator: &str) ->
 
 impl Cost {
     fn changes(&self) -> bool {
-        self.new != self.old as f64
+        self.new != self.old.as_f64()
     }
 
     fn place(&self) -> Place {
@@ -58,6 +61,7 @@ impl Cost {
             Status::Fitted => None,
             Status::Grouped if self.changes() => Some("takes the change of its group's sum"),
             Status::Held => Some("held fixed"),
+            Status::Shared => Some("kept: its value is used elsewhere too"),
             Status::Grouped => Some("kept: in a group"),
             Status::Unclear => Some("kept: lost in the noise"),
             Status::Unused => Some("kept: no row pays it"),
@@ -157,7 +161,10 @@ impl Calibration {
     /// The source of the model and of those that it calls, with the lines that change marked.
     fn listing(&self) -> Table {
         let mut table = Table::new(["line", "source"]).titled("The source before the diff");
-        for model in source::family(self.patched.costs.model) {
+        for model in source::family(&self.original)
+            .iter()
+            .filter(|it| it.role == Role::Model)
+        {
             let mut label = Some(format!("{} in {}", model.name, model.file));
             for (line, text) in (model.source_line..).zip(model.source.lines()) {
                 table.push([line.into(), text.into()]);
@@ -229,7 +236,7 @@ impl Calibration {
     }
 
     fn unit(&self) -> String {
-        self.patched.costs.model.unit.to_string()
+        self.original.unit.clone()
     }
 
     fn costs_table(&self) -> Table {

@@ -1,8 +1,10 @@
 //! Turns a solution into the figures that users see.
 
 use super::{
-    Accuracy, Cost, Group, Measurements, Miss, Shown, Status, Sum, Use, costs::Costs,
-    fit::Solution, patched::Patched, rows::Rows,
+    Accuracy, Cost, Group, Measurements, Miss, Shown, Sources, Status, Sum, Use,
+    fit::Solution,
+    rows::Rows,
+    unknown::{Unknown, old_values},
 };
 use crate::interpret::Arguments;
 use itertools::Itertools;
@@ -45,8 +47,9 @@ impl Score<'_> {
 
     pub fn worst(&self, solution: &Solution, count: usize) -> Vec<Miss> {
         let (measured, usable) = (&self.rows.design.measured, &self.rows.usable);
-        let missed = (0..usable.len()).filter(|&row| self.after[row] != measured[row]);
-        let sizes = missed.map(|row| ((self.after[row].max(0.5) / measured[row]).ln().abs(), row));
+        let missed =
+            (0..usable.len()).filter(|&row| (self.after[row] / measured[row] - 1.0).abs() > 1e-12);
+        let sizes = missed.map(|row| ((self.after[row] / measured[row]).max(1e-9).ln().abs(), row));
         let worst = sizes.k_largest_by(count.min(usable.len()), |a, b| a.0.total_cmp(&b.0));
         let misses = worst.map(|(_, row)| Miss {
             place: self.measurements.place(usable[row]),
@@ -98,37 +101,40 @@ impl Accuracy {
 }
 
 impl Cost {
-    pub(super) fn all(patched: &Patched, solution: &Solution) -> Vec<Self> {
-        let costs = patched
-            .costs
-            .unknowns
-            .iter()
-            .enumerate()
-            .map(|(id, unknown)| {
-                let status = solution.statuses[id];
-                let is_estimated = matches!(status, Status::Fitted | Status::Unclear);
-                Self {
-                    name: unknown.name.clone(),
-                    sites: unknown.sites.iter().map(|(_, level)| level.name).collect(),
-                    file: unknown.file.clone(),
-                    line: unknown.extent.start.0,
-                    factor_on: unknown.role.is_factor().then(|| unknown.text.clone()),
-                    old: unknown.old,
-                    new: patched.new[id].value(),
-                    fitted: is_estimated.then_some(solution.fit.costs[id]),
-                    uncertainty: solution.uncertainty(id).filter(|_| is_estimated),
-                    wants_negative: solution.wants_negative(id),
-                    status,
-                }
-            });
+    pub(super) fn all(unknowns: &[Unknown], solution: &Solution, sources: &Sources) -> Vec<Self> {
+        let costs = unknowns.iter().enumerate().map(|(id, unknown)| {
+            let (file, line) = unknown.place().unwrap_or_default();
+            let status = solution.statuses[id];
+            let is_estimated = matches!(status, Status::Fitted | Status::Unclear);
+            Self {
+                name: unknown.name.clone(),
+                sites: unknown
+                    .levels()
+                    .map(|(_, level)| level.name.clone())
+                    .collect(),
+                file: sources.path(file).to_owned(),
+                line,
+                factor_on: unknown.role.is_factor().then(|| unknown.text.clone()),
+                old: unknown.amount(unknown.old),
+                new: solution.new[id].value(),
+                fitted: is_estimated.then_some(solution.fit.costs[id]),
+                uncertainty: solution.uncertainty(id).filter(|_| is_estimated),
+                wants_negative: solution.wants_negative(id, unknown),
+                status,
+            }
+        });
         costs.collect()
     }
 }
 
 impl Group {
-    pub(super) fn all(costs: &Costs, solution: &Solution, within_reach: &[bool]) -> Vec<Self> {
-        let (structure, old) = (&solution.structure, costs.old());
-        let name = |id: usize| costs.unknowns[id].name.clone();
+    pub(super) fn all(
+        unknowns: &[Unknown],
+        solution: &Solution,
+        within_reach: &[bool],
+    ) -> Vec<Self> {
+        let (structure, old) = (&solution.structure, old_values(unknowns));
+        let name = |id: usize| unknowns[id].name.clone();
         let sum = |&basic: &usize| {
             let terms = structure.sum(basic);
             let at = |values: &[f64]| terms.iter().map(|&(id, weight)| weight * values[id]).sum();

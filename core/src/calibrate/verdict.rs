@@ -2,7 +2,8 @@
 //!
 //! The diff is judged as it will be applied: rounded, and with only some of each group changed.
 
-use super::{Accuracy, Status, costs::Costs, fit::Solution, summary::Score};
+use super::{Accuracy, Status, fit::Solution, summary::Score, unknown::Unknown};
+use crate::description::NumberKind;
 use itertools::Itertools;
 use serde::Serialize;
 use std::fmt;
@@ -15,6 +16,8 @@ const NEGLIGIBLE_PERCENT: f64 = 0.5;
 const PLAUSIBLE_SCALES: std::ops::Range<f64> = 0.1..50.0;
 /// A diff that keeps less of the range of the old values has set the loops' costs to nothing.
 const MIN_RANGE_KEPT: f64 = 0.01;
+/// Floats that differ by less than this part differ by rounding.
+const EXACT_FLOATS: f64 = 1e-6;
 /// Noisy rows test a fit only if at least this many were kept out of it.
 const MIN_TEST_ROWS: usize = 2;
 /// They must also outnumber the fitted costs by this factor, or the fit follows their noise.
@@ -100,7 +103,7 @@ impl fmt::Display for Verdict {
 pub(super) struct Evidence<'a> {
     pub score: &'a Score<'a>,
     pub solution: &'a Solution,
-    pub costs: &'a Costs,
+    pub unknowns: &'a [Unknown],
     /// How many costs the diff changes.
     pub changed: usize,
     /// Whether a group that other arguments would break up is off, and was left so.
@@ -161,7 +164,12 @@ impl Evidence<'_> {
     }
 
     fn is_exact(&self, predicted: &[f64]) -> bool {
-        predicted == self.measured()
+        let tolerance = match self.score.measurements.model().kind() {
+            NumberKind::Integer => 0.0,
+            NumberKind::Float => EXACT_FLOATS,
+        };
+        let mut pairs = predicted.iter().zip(self.measured());
+        pairs.all(|(predicted, measured)| (predicted - measured).abs() <= tolerance * measured)
     }
 
     fn accuracy_on_all(&self, predicted: &[f64]) -> Accuracy {
@@ -236,13 +244,12 @@ impl Evidence<'_> {
         };
         // A model whose costs are all 1 is only a first guess, and one cost has no proportions.
         let paid = self
-            .costs
             .unknowns
             .iter()
             .zip(&self.solution.statuses)
             .filter(|(_, status)| **status != Status::Unused);
         let old = paid.map(|(unknown, _)| unknown.old).collect_vec();
-        let has_proportions = old.len() > 1 && old.iter().any(|&old| old > 1);
+        let has_proportions = old.len() > 1 && old.iter().any(|&old| old != 0.0 && old != 1.0);
         let is_scaled =
             has_proportions && explains(&before.iter().map(|old| old * scale).collect_vec());
         let is_rounded_away =

@@ -1,20 +1,23 @@
-//! Turns a model's expression into a [`Recipe`].
+//! Turns a model into its counting model.
 //!
 //! A number that one site could fit may turn out to be pinned by a later line, and closed forms
 //! copy sites. So the model is read again until nothing new is learnt.
 
 use super::{
-    Costs, Recipe, Role, Unknown, names,
-    price::Pricer,
-    uses::{self, Scope, Uses},
+    Costs, Leaf, names,
+    price::{Priced, Pricer},
+    uses::{Scope, Uses},
 };
 use crate::{
     Model,
     calibrate::{
-        Error,
+        CalibrateError,
         source::{Extent, Sources},
+        unknown::{Notation, Role, Unknown},
     },
-    description::{Binary, Expr, Level, LevelId, LevelKind, Site},
+    description::{
+        Binary, CalleeId, Definition, FloatBinary, LevelId, LevelKind, Node, NumberKind, Op, Site,
+    },
 };
 use rustc_hash::FxHashMap;
 
@@ -26,7 +29,7 @@ const MAX_SITES: usize = 100_000;
 /// How a term is fitted if it cannot be taken apart.
 #[derive(Clone, Copy, PartialEq)]
 enum Whole {
-    Constant(u64),
+    Constant(f64),
     Scaled,
 }
 
@@ -36,51 +39,81 @@ struct Compiler<'s> {
     /// Whether to read sites. The first pass only finds what is pinned outside them.
     reads_sites: bool,
     is_settled: bool,
+    pass: Pass,
+}
+
+/// What one reading of the model finds.
+#[derive(Default)]
+struct Pass {
     unknowns: Vec<Unknown>,
-    routes: Vec<Vec<LevelId>>,
+    leaves: Vec<Leaf>,
+    integer_sums: Vec<Vec<(Extent, String)>>,
+    /// The sites and calls so far.
+    size: usize,
     /// The calls, and the number of closed sums, around what is being read.
     calls: Vec<LevelId>,
     series: usize,
 }
 
+/// A model that is being read, and the counting models of its calls.
+struct Function<'m> {
+    scope: Scope<'m>,
+    calls: Vec<Model>,
+}
+
+/// A term of a site's amount.
+#[derive(Clone, Copy)]
+struct Term<'m> {
+    level: LevelId,
+    place: &'m Site,
+    /// With its mark, if it has one.
+    node: &'m Node,
+    kind: NumberKind,
+    /// Whether it is an integer that may become a float.
+    is_convertible: bool,
+    /// Whether its site is a `let x = cost!(..)`.
+    is_named: bool,
+}
+
 impl Costs {
-    pub fn of(model: &'static Model, sources: &Sources) -> Result<Self, Error> {
+    pub fn of(model: &Model, sources: &Sources) -> Result<Self, CalibrateError> {
         let mut compiler = Compiler {
             uses: Uses::new(model, sources),
             whole: FxHashMap::default(),
             reads_sites: false,
             is_settled: false,
-            unknowns: Vec::new(),
-            routes: Vec::new(),
-            calls: Vec::new(),
-            series: 0,
+            pass: Pass::default(),
         };
         loop {
             let pinned = compiler.uses.pinned.len();
-            let recipe = compiler.cost(&mut Scope::new(model), uses::cost(model));
-            let (mut unknowns, routes) = (
-                std::mem::take(&mut compiler.unknowns),
-                std::mem::take(&mut compiler.routes),
-            );
+            let counting = compiler.model(model);
+            let Pass {
+                mut unknowns,
+                leaves,
+                integer_sums,
+                size,
+                ..
+            } = std::mem::take(&mut compiler.pass);
             for (count, what, limit) in [
-                (routes.len(), "sites", MAX_SITES),
+                (size, "sites", MAX_SITES),
                 (unknowns.len(), "costs", MAX_UNKNOWNS),
             ] {
                 if count > limit {
-                    return Err(Error::TooMany {
-                        model: model.name,
+                    return Err(CalibrateError::TooMany {
+                        model: model.name.clone(),
                         what,
                         limit,
                     });
                 }
             }
             if compiler.is_settled && compiler.uses.pinned.len() == pinned {
-                names::assign(&mut unknowns, sources);
+                names::assign(&mut unknowns);
                 return Ok(Self {
-                    model,
+                    model: model.clone(),
                     unknowns,
-                    routes,
-                    recipe,
+                    counting,
+                    leaves,
+                    integer_sums,
                 });
             }
             (compiler.reads_sites, compiler.is_settled) = (true, true);
@@ -89,214 +122,359 @@ impl Costs {
 }
 
 impl Compiler<'_> {
-    fn boxed(&mut self, scope: &mut Scope, expr: &'static Expr) -> Box<Recipe> {
-        Box::new(self.cost(scope, expr))
+    fn model(&mut self, model: &Model) -> Model {
+        let mut function = Function {
+            scope: Scope::new(model),
+            calls: Vec::new(),
+        };
+        let cost = self.cost(
+            &mut function,
+            model.undecided.as_ref().unwrap_or(&model.cost),
+        );
+        let mut counting = Definition {
+            cost,
+            undecided: None,
+            ..Definition::clone(model)
+        };
+        counting
+            .callees
+            .extend(function.calls.into_iter().map(Some));
+        counting.into()
     }
 
-    fn operand(&mut self, scope: &mut Scope, expr: &'static Expr) -> &'static Expr {
-        self.uses.pin(scope, expr, &[]);
-        expr
+    fn cost<'m>(&mut self, function: &mut Function<'m>, node: &'m Node) -> Node {
+        use Op::*;
+        let (scope, args) = (&mut function.scope, &node.args[..]);
+        // How many of the operands, from the first, are values. The rest are costs.
+        let values = match node.op {
+            _ if self.pass.size > MAX_SITES => return 0.into(),
+            Enter(_) | Trip(_) => return 0.into(),
+            Site(level) => return self.site(scope, level, &args[0]),
+            Call(level, callee) => return self.call(function, (level, callee), args),
+            Let(var) => {
+                self.uses.bind(scope, var, &args[0]);
+                return node.op.of([args[0].clone(), self.cost(function, &args[1])]);
+            }
+            Sum(_) | Max(_) | ToFloat | Amount(_) => 0,
+            LetMut(_) | If | Guard(_) | Times(_) | Barrel(_) | While(..) => 1,
+            Series(..) | Loop(..) => 2,
+            // In the place of a cost, these are checks and assignments, and give 0.
+            Int(_)
+            | Float(_)
+            | Bool(_)
+            | Text(_)
+            | Constant(_)
+            | Local(_)
+            | Load(_)
+            | Store(_)
+            | Binary(..)
+            | Unary(..)
+            | Signed(_)
+            | Chain { .. }
+            | Less
+            | Equal
+            | Not
+            | AsNumber
+            | Fit(..)
+            | FloatBinary(_)
+            | FloatUnary(_)
+            | FloatTest(_)
+            | ToInteger(_)
+            | List(_)
+            | Repeat
+            | Tuple
+            | Record(_)
+            | Field(_)
+            | Len
+            | Item(_)
+            | Slice(_)
+            | Apply(_)
+            | Written(_)
+            | Require(_)
+            | Pending(_) => {
+                self.uses.pin(scope, node, &[]);
+                return node.clone();
+            }
+        };
+        let (values, costs) = args.split_at(values);
+        values
+            .iter()
+            .for_each(|value| self.uses.pin(scope, value, &[]));
+        let series = usize::from(matches!(node.op, Series(..)));
+        self.pass.series += series;
+        let costs = costs.iter().map(|cost| self.cost(function, cost));
+        let counted = node.op.of(values.iter().cloned().chain(costs));
+        self.pass.series -= series;
+        counted
     }
 
-    fn cost(&mut self, scope: &mut Scope, expr: &'static Expr) -> Recipe {
-        match *expr {
-            _ if self.routes.len() > MAX_SITES => Recipe::NOTHING,
-            Expr::Number(_) | Expr::Enter(..) => Recipe::NOTHING,
-            Expr::Site(id, amount) => {
-                let level = &scope.model.levels[id as usize];
-                self.routes.push([&self.calls[..], &[id]].concat());
-                Recipe::Site(
-                    self.routes.len() - 1,
-                    Box::new(self.amount(scope, level, amount)),
-                )
-            }
-            Expr::Call(id, arguments) => {
-                let LevelKind::Call(callee) = scope.model.levels[id as usize].kind else {
-                    unreachable!("a call's level names the model");
-                };
-                arguments
-                    .iter()
-                    .for_each(|argument| self.uses.pin(scope, argument, &[]));
-                self.calls.push(id);
-                let body = self.boxed(&mut Scope::new(callee), uses::cost(callee));
-                self.calls.pop();
-                Recipe::Call(callee, arguments, body)
-            }
-            Expr::Let(local, value, body) => {
-                self.uses.bind(scope, local, value);
-                Recipe::Let(local, value, self.boxed(scope, body))
-            }
-            Expr::Sum(terms) => {
-                Recipe::Sum(terms.iter().map(|term| self.cost(scope, term)).collect())
-            }
-            Expr::If(test, then, otherwise) => {
-                let (then, otherwise) = (self.cost(scope, then), self.cost(scope, otherwise));
-                Recipe::If(self.operand(scope, test), Box::new([then, otherwise]))
-            }
-            Expr::Guard(test, cost) => Recipe::If(
-                self.operand(scope, test),
-                Box::new([self.cost(scope, cost), Recipe::NOTHING]),
-            ),
-            Expr::Times(factor, cost) | Expr::Barrel(factor, cost) => {
-                Recipe::Times(self.operand(scope, factor), self.boxed(scope, cost))
-            }
-            Expr::Dearest(first, second) => {
-                Recipe::Dearest(vec![self.cost(scope, first), self.cost(scope, second)])
-            }
-            Expr::Series(ref range, degree, body) => {
-                [range.start, range.end]
-                    .into_iter()
-                    .for_each(|end| self.uses.pin(scope, end, &[]));
-                self.series += 1;
-                let body = self.boxed(scope, body);
-                self.series -= 1;
-                Recipe::Series(range, degree, body)
-            }
-            Expr::Loop(ref range, combine, body) => {
-                [range.start, range.end]
-                    .into_iter()
-                    .for_each(|end| self.uses.pin(scope, end, &[]));
-                Recipe::Loop(range, combine, self.boxed(scope, body))
-            }
-            _ => Recipe::Check(self.operand(scope, expr)),
-        }
-    }
-
-    fn amount(&mut self, scope: &mut Scope, level: &'static Level, expr: &'static Expr) -> Recipe {
-        match (expr, &level.kind) {
-            _ if !self.reads_sites => Recipe::NOTHING,
-            (Expr::Binary(Binary::Add, left, right, _), _) => Recipe::Sum(vec![
-                self.amount(scope, level, left),
-                self.amount(scope, level, right),
-            ]),
-            (Expr::Written(site, term), _) => self.term(scope, level, site, term),
-            (_, LevelKind::Site(site)) => self.term(scope, level, site, expr),
-            _ => unreachable!("an amount belongs to a site"),
-        }
-    }
-
-    fn term(
+    fn call<'m>(
         &mut self,
-        scope: &mut Scope,
-        level: &'static Level,
-        site: &Site,
-        expr: &'static Expr,
-    ) -> Recipe {
-        let extent = Extent::of(scope.model, site);
-        let known = self.whole.get(&extent).copied();
-        if known.is_none()
-            && let Some((mut recipe, found)) = Pricer::take_apart(&mut self.uses, scope, expr)
-        {
-            self.adopt(scope, level, &mut recipe, &found, Role::Term);
-            return recipe;
+        function: &mut Function<'m>,
+        (level, callee): (LevelId, CalleeId),
+        arguments: &'m [Node],
+    ) -> Node {
+        let Function { scope, calls } = function;
+        arguments
+            .iter()
+            .for_each(|argument| self.uses.pin(scope, argument, &[]));
+        self.pass.size += 1;
+        self.pass.calls.push(level);
+        calls.push(self.model(scope.model.callee(callee)));
+        self.pass.calls.pop();
+        let callee = CalleeId::new(scope.model.callees.len() + calls.len() - 1);
+        Op::Call(level, callee).of(arguments.iter().cloned())
+    }
+
+    fn site<'m>(&mut self, scope: &mut Scope<'m>, level: LevelId, amount: &'m Node) -> Node {
+        let (model, mut terms) = (scope.model, Vec::new());
+        let LevelKind::Site(place) = &model.levels[level.index()].kind else {
+            unreachable!("an amount belongs to a site");
+        };
+        self.pass.size += 1;
+        if self.reads_sites {
+            let whole = Term {
+                level,
+                place,
+                node: amount,
+                kind: model.kind(),
+                is_convertible: false,
+                is_named: false,
+            };
+            whole.split(scope, &mut terms);
         }
-        let whole = match constant(scope, expr).map(Whole::Constant) {
-            Some(constant) if known.is_none_or(|known| known == constant) => constant,
+        let convertible = terms.iter().filter(|term| term.is_convertible);
+        let sum: Vec<_> = convertible
+            .map(|term| (Extent::of(model, term.place), term.place.text.clone()))
+            .collect();
+        if !sum.is_empty() && !self.pass.integer_sums.contains(&sum) {
+            self.pass.integer_sums.push(sum);
+        }
+        let mut costs: Vec<_> = terms
+            .into_iter()
+            .map(|term| self.term(scope, term))
+            .collect();
+        match costs.len() {
+            1 => costs.swap_remove(0),
+            _ => Op::Sum(model.kind()).of(costs),
+        }
+    }
+
+    fn term<'m>(&mut self, scope: &mut Scope<'m>, term: Term<'m>) -> Node {
+        let extent = Extent::of(scope.model, term.place);
+        let priced = match self.whole.contains_key(&extent) {
+            true => None,
+            false => Pricer::take_apart(&mut self.uses, scope, term.node),
+        };
+        let Priced {
+            mut cost,
+            mut found,
+            operands,
+        } = priced.unwrap_or_else(|| self.undivided(scope, term));
+        operands
+            .iter()
+            .for_each(|operand| self.uses.pin(scope, operand, &[]));
+        if !operands.is_empty() {
+            found
+                .iter_mut()
+                .for_each(|unknown| unknown.role = Role::Part);
+        }
+        if let [only] = &mut found[..]
+            && term.is_convertible
+        {
+            only.make_convertible(extent, &term.place.text);
+        }
+        self.number_sites(&mut cost, &found, (scope.model, term.level));
+        cost
+    }
+
+    /// A term as one unknown: its value, or a factor on it.
+    fn undivided<'m>(&mut self, scope: &mut Scope<'m>, term: Term<'m>) -> Priced<'m> {
+        let extent = Extent::of(scope.model, term.place);
+        let value = match term.node.op {
+            Op::Written(_) => &term.node.args[0],
+            _ => term.node,
+        };
+        let (known, is_shared) = (
+            self.whole.get(&extent),
+            term.is_named && self.uses.pinned.contains(&extent),
+        );
+        let whole = match constant(scope, value).map(Whole::Constant) {
+            Some(constant) if !is_shared && known.is_none_or(|&known| known == constant) => {
+                constant
+            }
             _ => Whole::Scaled,
         };
-        self.is_settled &= self.whole.insert(extent, whole) == Some(whole);
-        self.uses.pin(scope, expr, &[]);
-        let (old, role) = match whole {
-            Whole::Constant(value) => (value, Role::Term),
-            Whole::Scaled if self.series > 0 => (1, Role::WholeFactor),
-            Whole::Scaled => (1, Role::Factor),
-        };
-        let unknown = Unknown {
-            role,
-            ..Unknown::new(extent, site.text, old)
-        };
-        let id = self.number(unknown, (scope.model, level));
-        if role.is_factor() {
-            Recipe::Scaled(id, expr)
+        self.is_settled &= self.whole.insert(extent.clone(), whole) == Some(whole);
+        self.uses.pin(scope, value, &[]);
+        let (kind, is_integer) = (scope.model.kind(), term.kind == NumberKind::Integer);
+        let count = if is_integer {
+            kind.of(value.clone())
         } else {
-            Recipe::Once(id)
+            value.clone()
+        };
+        let (old, role, count) = match whole {
+            Whole::Constant(value) => (value, Role::Term, kind.of(1.into())),
+            Whole::Scaled if is_shared => (1.0, Role::Shared, count),
+            Whole::Scaled if is_integer && (self.pass.series > 0 || kind == NumberKind::Float) => {
+                (1.0, Role::WholeFactor, count)
+            }
+            Whole::Scaled => (1.0, Role::Factor, count),
+        };
+        let notation = if is_integer {
+            Notation::Integer(u64::MAX)
+        } else {
+            Notation::Float
+        };
+        Priced {
+            cost: Op::Site(LevelId::new(0)).of([count]),
+            found: vec![Unknown {
+                role,
+                ..Unknown::new(Some(extent), &term.place.text, old, notation)
+            }],
+            operands: Vec::new(),
         }
     }
 
-    /// Gives the unknowns of a term their numbers, and pins what selects and multiplies them.
-    fn adopt(
-        &mut self,
-        scope: &mut Scope,
-        level: &'static Level,
-        recipe: &mut Recipe,
-        found: &[Unknown],
-        role: Role,
-    ) {
-        match recipe {
-            Recipe::Once(id) => {
-                *id = self.number(
-                    Unknown {
-                        role,
-                        ..found[*id].clone()
-                    },
-                    (scope.model, level),
-                )
-            }
-            Recipe::Sum(terms) => terms
+    /// Gives each site of a priced term its leaf, and each unknown its number.
+    fn number_sites(&mut self, cost: &mut Node, found: &[Unknown], site: (&Model, LevelId)) {
+        let Op::Site(position) = &mut cost.op else {
+            return cost
+                .args
                 .iter_mut()
-                .for_each(|term| self.adopt(scope, level, term, found, role)),
-            Recipe::Let(_, _, body) => self.adopt(scope, level, body, found, role),
-            Recipe::Times(factor, body) => {
-                self.adopt_arms(scope, level, (factor, std::slice::from_mut(body)), found)
-            }
-            Recipe::If(test, arms) => self.adopt_arms(scope, level, (test, &mut arms[..]), found),
-            Recipe::Pick(index, _, arms) => self.adopt_arms(scope, level, (index, arms), found),
-            _ => unreachable!("a term holds no loops or calls"),
-        }
-    }
-
-    fn adopt_arms(
-        &mut self,
-        scope: &mut Scope,
-        level: &'static Level,
-        (head, arms): (&'static Expr, &mut [Recipe]),
-        found: &[Unknown],
-    ) {
-        self.uses.pin(scope, head, &[]);
-        for arm in arms {
-            self.adopt(scope, level, arm, found, Role::Part);
-        }
-    }
-
-    fn number(&mut self, new: Unknown, site: (&'static Model, &'static Level)) -> usize {
-        let id = self
-            .unknowns
+                .for_each(|part| self.number_sites(part, found, site));
+        };
+        let (
+            new,
+            Pass {
+                unknowns,
+                leaves,
+                calls,
+                ..
+            },
+        ) = (&found[position.index()], &mut self.pass);
+        let id = unknowns
             .iter()
-            .position(|known| known.extent == new.extent);
-        let id = id.unwrap_or(self.unknowns.len());
-        if id == self.unknowns.len() {
-            self.unknowns.push(new.clone());
+            .position(|known| known.extent == new.extent)
+            .unwrap_or_else(|| {
+                unknowns.push(new.clone());
+                unknowns.len() - 1
+            });
+        let known = &mut unknowns[id];
+        if let Notation::Integer(max) = new.notation {
+            known.narrow(max);
         }
-        let known = &mut self.unknowns[id];
-        known.max = known.max.min(new.max);
         if matches!(new.role, Role::Part | Role::WholeFactor) {
             known.role = new.role;
         }
-        let key = |(model, level): &(&Model, &Level)| match &level.kind {
-            LevelKind::Site(site) => Some(Extent::of(model, site)),
-            _ => None,
-        };
-        if known.sites.iter().all(|own| key(own) != key(&site)) {
-            known.sites.push(site);
+        if !known
+            .sites
+            .iter()
+            .any(|(model, level)| (model, *level) == site)
+        {
+            known.sites.push((site.0.clone(), site.1));
         }
-        id
+        *position = LevelId::new(leaves.len());
+        leaves.push(Leaf {
+            unknown: id as u32,
+            route: [&calls[..], &[site.1]].concat(),
+        });
+    }
+}
+
+impl<'m> Term<'m> {
+    /// Adds the terms that this is the sum of.
+    fn split(self, scope: &mut Scope<'m>, terms: &mut Vec<Self>) {
+        let (op, args) = (self.node.op, &self.node.args);
+        if let Op::Written(place) = op {
+            terms.push(Self {
+                place: &scope.model.places[place.index()],
+                ..self
+            });
+        } else if let Op::Amount(_)
+        | Op::Binary(Binary::Add, _)
+        | Op::FloatBinary(FloatBinary::Add) = op
+        {
+            args.iter()
+                .for_each(|node| Self { node, ..self }.split(scope, terms));
+        } else if op == Op::ToFloat {
+            Self {
+                node: &args[0],
+                kind: NumberKind::Integer,
+                is_convertible: true,
+                ..self
+            }
+            .split(scope, terms);
+        } else if let Op::Local(var) = op
+            && let Some(node) = scope.named_cost(var)
+        {
+            // Its other uses rely on its type.
+            Self {
+                node,
+                is_convertible: false,
+                is_named: true,
+                ..self
+            }
+            .split(scope, terms);
+        } else {
+            terms.push(self);
+        }
+    }
+}
+
+impl Unknown {
+    /// Lets the only unknown of an integer term be a fraction, if it is the term, a factor on it, or
+    /// a literal at one of its ends.
+    fn make_convertible(&mut self, term: Extent, text: &str) {
+        let Some(own) = self.extent.as_ref().filter(|own| own.file == term.file) else {
+            return;
+        };
+        let operand = if *own == term {
+            self.role.is_factor().then_some(text)
+        } else {
+            let after = || {
+                text.strip_prefix(&self.text)?
+                    .trim_start()
+                    .strip_prefix('*')
+            };
+            let before = || text.strip_suffix(&self.text)?.trim_end().strip_suffix('*');
+            let rest = after()
+                .filter(|_| own.start == term.start)
+                .or(before().filter(|_| own.end == term.end));
+            let Some(rest) = rest else { return };
+            Some(rest.trim())
+        };
+        self.notation = Notation::Convertible(operand.map(str::to_owned));
+        (self.extent, self.text) = (Some(term), text.to_owned());
+        if self.role.is_factor() {
+            self.role = Role::Factor;
+        }
     }
 }
 
 /// The value of an expression that no argument enters, if it is a simple one.
-fn constant(scope: &Scope, expr: &Expr) -> Option<u64> {
+fn constant(scope: &Scope, node: &Node) -> Option<f64> {
     /// Chains of `let`s could double the work at each step.
     const MAX_DEPTH: u32 = 12;
-    fn within(scope: &Scope, expr: &Expr, depth: u32) -> Option<u64> {
-        let inner = |expr| within(scope, expr, depth.checked_sub(1)?);
-        match *expr {
-            Expr::Number(number) => Some(number),
-            Expr::Constant(constant) => constant.value().number(),
-            Expr::Local(local) => inner(scope.value(local)?),
-            Expr::Written(_, value) | Expr::AsNumber(value) | Expr::Fit(value, ..) => inner(value),
-            Expr::Binary(operator, left, right, _) => operator.apply(inner(left)?, inner(right)?),
+    fn within(scope: &Scope, node: &Node, depth: u32) -> Option<f64> {
+        let inner = |node| within(scope, node, depth.checked_sub(1)?);
+        let arg = |at: usize| inner(&node.args[at]);
+        match node.op {
+            Op::Int(number) => Some(number as f64),
+            Op::Float(float) => Some(float),
+            Op::Constant(constant) => {
+                let value = &scope.model.constants[constant.index()].value;
+                value.float().or(value.number().map(|number| number as f64))
+            }
+            Op::Local(var) => inner(scope.value(var)?),
+            Op::Written(_) | Op::AsNumber | Op::Fit(..) | Op::ToFloat => arg(0),
+            Op::Binary(operator, _) => operator
+                .apply(arg(0)? as u64, arg(1)? as u64)
+                .map(|number| number as f64),
+            Op::FloatBinary(operator) => Some(operator.apply(arg(0)?, arg(1)?)),
+            // The term then gets a factor, which suits any operator.
             _ => None,
         }
     }
-    within(scope, expr, MAX_DEPTH)
+    within(scope, node, MAX_DEPTH).filter(|value| (0.0..f64::MAX).contains(value))
 }

@@ -9,118 +9,39 @@
 //!    used for nothing else;
 //! 2. or else, if it is constant, it is one unknown;
 //! 3. or else the unknown is a factor on the whole term.
+//!
+//! The result is the *counting model*: the same loops, with a site for each use of an unknown, whose
+//! amount is the count. The interpreter runs it as it would any model.
 
 mod compile;
+mod ledger;
 mod names;
+mod patched;
 mod price;
-mod terms;
 mod uses;
 
-pub(super) use terms::{Counter, Term};
+pub(super) use ledger::Counter;
 
-use super::source::Extent;
-use crate::{
-    Model,
-    description::{Combine, Expr, FaultId, Level, LevelId, Local, Range},
-};
+use super::{source::Extent, unknown::Unknown};
+use crate::{Model, description::LevelId};
 
 /// A model's unknowns, and how to count them.
 #[derive(Debug)]
 pub(super) struct Costs {
-    pub model: &'static Model,
+    pub model: Model,
     pub unknowns: Vec<Unknown>,
-    /// Each way to reach a site: the calls that lead to it, and then its own level.
-    pub routes: Vec<Vec<LevelId>>,
-    recipe: Recipe,
+    counting: Model,
+    /// What each level of the counting model, and of those that it calls, stands for.
+    leaves: Vec<Leaf>,
+    /// The terms of each site that adds up integers in a model that returns `f64`. If one of them
+    /// gets a fraction, all must become floats.
+    integer_sums: Vec<Vec<(Extent, String)>>,
 }
 
-/// A number to fit.
-#[derive(Clone, Debug)]
-pub(super) struct Unknown {
-    /// No other has it.
-    pub name: String,
-    pub extent: Extent,
-    /// The path of its file.
-    pub file: String,
-    /// The source text there.
-    pub text: String,
-    /// The constant that it is, or is a part of, such as `COSTS[1].entry`.
-    pub constant: Option<String>,
-    pub old: u64,
-    /// The most that its type holds.
-    pub max: u64,
-    pub role: Role,
-    /// The sites that use it.
-    pub sites: Vec<(&'static Model, &'static Level)>,
-}
-
-impl Unknown {
-    fn new(extent: Extent, text: &str, old: u64) -> Self {
-        Self {
-            name: String::new(),
-            file: String::new(),
-            extent,
-            text: text.to_owned(),
-            constant: None,
-            old,
-            max: u64::MAX,
-            role: Role::Term,
-            sites: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// A whole term of a site, as in `cost!(3 + ENTRY)`.
-    Term,
-    /// A coefficient, or one of several alternatives.
-    Part,
-    /// A factor that the source does not have yet.
-    Factor,
-    /// The same in a sum with a closed form, which a fraction would break.
-    WholeFactor,
-}
-
-impl Role {
-    pub fn is_factor(self) -> bool {
-        matches!(self, Self::Factor | Self::WholeFactor)
-    }
-}
-
-/// What is left of an [`Expr`] when only the counts of unknowns matter.
+/// One use of an unknown.
 #[derive(Debug)]
-enum Recipe {
-    /// One of an unknown.
-    Once(usize),
-    /// An amount that an unknown is a factor on.
-    Scaled(usize, &'static Expr),
-    /// Costs nothing, but may fail.
-    Check(&'static Expr),
-    /// A site, by its place in [`Costs::routes`].
-    Site(usize, Box<Recipe>),
-    Sum(Vec<Recipe>),
-    Let(Local, &'static Expr, Box<Recipe>),
-    If(&'static Expr, Box<[Recipe; 2]>),
-    /// The one at an index.
-    Pick(&'static Expr, FaultId, Vec<Recipe>),
-    Times(&'static Expr, Box<Recipe>),
-    Dearest(Vec<Recipe>),
-    Series(&'static Range, usize, Box<Recipe>),
-    Loop(&'static Range, Combine, Box<Recipe>),
-    Call(&'static Model, &'static [Expr], Box<Recipe>),
-}
-
-impl Recipe {
-    const NOTHING: Self = Self::Sum(Vec::new());
-}
-
-impl Costs {
-    /// The values that the source has.
-    pub fn old(&self) -> Vec<f64> {
-        self.unknowns
-            .iter()
-            .map(|unknown| unknown.old as f64)
-            .collect()
-    }
+struct Leaf {
+    unknown: u32,
+    /// The calls that lead to its site, and then the site.
+    route: Vec<LevelId>,
 }

@@ -1,22 +1,17 @@
 //! What unknowns are called, in reports and by users.
 
-use super::{Costs, Unknown};
+use super::Costs;
 use crate::{
-    calibrate::Sources,
+    calibrate::unknown::Unknown,
     suggest::{advice, plain},
 };
 use itertools::Itertools;
 
 impl Unknown {
-    /// The name of its first site.
-    pub fn site(&self) -> &'static str {
-        self.sites[0].1.name
-    }
-
     /// The loop, block or model that its first site lies in.
-    fn level(&self) -> &'static str {
-        let (model, site) = self.sites[0];
-        model.levels[site.parent as usize].name
+    fn level(&self) -> &str {
+        let first = self.levels().next();
+        first.map_or("", |(model, site)| &model.levels[site.parent.index()].name)
     }
 
     /// Whether a name is that of its constant, or of one of its sites, or a line of either.
@@ -28,23 +23,20 @@ impl Unknown {
             .constant
             .iter()
             .flat_map(|path| path.split(['[', '.']).next());
-        is_at(&self.file, self.extent.start.0)
+        self.place().is_some_and(|(file, line)| is_at(file, line))
             || constant.chain([&*self.name]).any(is_named)
-            || self.sites.iter().any(|(model, site)| {
-                let within = format!("{}/{}", model.levels[site.parent as usize].name, site.name);
-                is_at(model.file, site.line) || is_named(site.name) || is_named(&within)
+            || self.levels().any(|(model, site)| {
+                let within = format!("{}/{}", model.levels[site.parent.index()].name, site.name);
+                is_at(&model.file, site.line) || is_named(&site.name) || is_named(&within)
             })
     }
 }
 
 /// Names each after its constant or site, and says more only where that leaves two alike.
-pub(super) fn assign(unknowns: &mut [Unknown], sources: &Sources) {
+pub(super) fn assign(unknowns: &mut [Unknown]) {
     for unknown in &mut *unknowns {
-        unknown.file = sources.path(unknown.extent.file).to_owned();
-        unknown.name = unknown
-            .constant
-            .clone()
-            .unwrap_or_else(|| unknown.site().to_owned());
+        let site = unknown.levels().next().map(|(_, site)| site.name.clone());
+        unknown.name = unknown.constant.clone().or(site).unwrap_or_default();
     }
     let longer: [fn(&Unknown) -> String; 3] = [
         |it| match it.level().starts_with("for ") {
@@ -53,12 +45,8 @@ pub(super) fn assign(unknowns: &mut [Unknown], sources: &Sources) {
         },
         |it| format!("{}({})", it.name, it.text),
         |it| {
-            format!(
-                "{}@{}:{}",
-                it.name,
-                it.extent.start.0,
-                it.extent.start.1 + 1
-            )
+            let (line, column) = it.extent.as_ref().map_or((0, 0), |extent| extent.start);
+            format!("{}@{line}:{}", it.name, column + 1)
         },
     ];
     for longer in longer {

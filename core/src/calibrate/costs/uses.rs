@@ -1,259 +1,294 @@
-//! Follows a model's expressions back to the numbers that are written in its source.
+//! Follows a model's expressions back to the numbers that are written in its source, and *pins*
+//! those that are also something other than a cost, such as a count of trips.
 
 use crate::{
     Model,
-    calibrate::source::{Constants, Extent, Layout, Sources, family},
-    description::{Binary, Expr, FaultId, Local, Site},
+    calibrate::source::{Extent, Layout, Sources, family},
+    description::{Binary, ConstantId, FaultId, FloatBinary, Node, Op, PlaceId, Var},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
-/// The form of a model's cost that holds whatever its sites cost.
-pub(super) fn cost(model: &Model) -> &'static Expr {
-    model.undecided.unwrap_or(model.cost)
-}
-
 /// A step from a value to a part of it.
 #[derive(Clone, Copy)]
-pub(super) enum Access {
-    Field(&'static str),
-    Item(&'static Expr, FaultId),
+pub(super) enum Access<'m> {
+    /// A field, or an item at a plain number.
+    At(usize),
+    Item(&'m Node, FaultId),
     /// Its length, which is none of its parts.
     Length,
 }
 
-impl Access {
-    /// Whether it can reach the part with this field name or position.
-    pub fn reaches(self, name: &str) -> bool {
+impl<'m> Access<'m> {
+    /// The step that a node takes into its first operand, if it takes one.
+    pub fn of(node: &'m Node) -> Option<Self> {
+        if let Op::Field(member) = node.op {
+            member.position.map(|at| Self::At(at as usize))
+        } else if let Op::Item(check) = node.op {
+            let index = &node.args[1];
+            Some(
+                index
+                    .int()
+                    .map_or(Self::Item(index, check.fault()), |at| Self::At(at as usize)),
+            )
+        } else {
+            (node.op == Op::Len).then_some(Self::Length)
+        }
+    }
+
+    /// This step, and then some more.
+    pub fn before(self, path: &[Self]) -> Vec<Self> {
+        [&[self], path].concat()
+    }
+
+    /// Whether it can reach the part at this position.
+    fn reaches(self, position: usize) -> bool {
         match self {
-            Self::Field(field) => field == name,
-            Self::Item(&Expr::Number(index), _) => name.parse() == Ok(index),
+            Self::At(at) => at == position,
             Self::Item(..) => true,
             Self::Length => false,
         }
     }
 
-    fn key(self) -> (usize, usize) {
+    fn key(self) -> usize {
         match self {
-            Self::Field(name) => (name.as_ptr().addr(), name.len()),
-            Self::Item(index, _) => (std::ptr::from_ref(index).addr(), 0),
-            Self::Length => (0, 0),
+            Self::At(at) => at,
+            Self::Item(..) => usize::MAX,
+            Self::Length => usize::MAX - 1,
         }
     }
-}
-
-/// These steps, after a first one.
-pub(super) fn after(first: Access, path: &[Access]) -> Vec<Access> {
-    [&[first], path].concat()
 }
 
 /// A variable's value, and the parts of it that have been pinned.
-struct Binding {
-    value: &'static Expr,
-    pinned: FxHashSet<Vec<(usize, usize)>>,
+struct Binding<'m> {
+    value: &'m Node,
+    is_cost: bool,
+    pinned: FxHashSet<(bool, Vec<usize>)>,
 }
 
 /// The model that is being read, and its variables.
-pub(super) struct Scope {
-    pub model: &'static Model,
-    bindings: FxHashMap<Local, Binding>,
+pub(super) struct Scope<'m> {
+    pub model: &'m Model,
+    bindings: FxHashMap<Var, Binding<'m>>,
+    in_requirement: bool,
 }
 
-impl Scope {
-    pub fn new(model: &'static Model) -> Self {
+impl<'m> Scope<'m> {
+    pub fn new(model: &'m Model) -> Self {
         Self {
             model,
             bindings: FxHashMap::default(),
+            in_requirement: false,
         }
     }
 
-    /// Nothing for a parameter or an index.
-    pub fn value(&self, local: Local) -> Option<&'static Expr> {
-        self.bindings.get(&local).map(|binding| binding.value)
+    /// Nothing for a parameter or an index, or for a value that might be another by now.
+    pub fn value(&self, var: Var) -> Option<&'m Node> {
+        let value = self.bindings.get(&var)?.value;
+        (!value.any(&|op| matches!(op, Op::Load(_)))).then_some(value)
     }
+
+    /// The amount of `let var = cost!(..)`. A `require!` on it follows its calibration.
+    pub fn named_cost(&mut self, var: Var) -> Option<&'m Node> {
+        let binding = self.bindings.get_mut(&var)?;
+        binding.is_cost = true;
+        Some(binding.value)
+    }
+
+    pub fn extent(&self, place: PlaceId) -> Extent {
+        Extent::of(self.model, &self.model.places[place.index()])
+    }
+}
+
+/// The operand of a struct literal that gives the field at a position, if it names that field.
+pub(super) fn field_value<'m>(
+    model: &Model,
+    record: &'m Node,
+    position: usize,
+) -> Option<&'m Node> {
+    let Op::Record(id) = record.op else {
+        return None;
+    };
+    let mut given = model.records[id.index()].fields.iter().zip(&record.args);
+    given
+        .find(|((member, _), _)| member.position == Some(position as u32))
+        .map(|(_, value)| value)
 }
 
 /// Which written numbers are free to change.
 pub(super) struct Uses<'s> {
-    constants: Constants<'s>,
-    layouts: FxHashMap<Extent, Rc<Layout>>,
-    /// Numbers that are also something other than a cost, such as a count of trips.
+    sources: &'s Sources,
+    family: Vec<Model>,
+    layouts: FxHashMap<(Model, ConstantId), Rc<Layout>>,
     pub pinned: FxHashSet<Extent>,
 }
 
 impl<'s> Uses<'s> {
-    pub fn new(model: &'static Model, sources: &'s Sources) -> Self {
-        let mut in_costs = FxHashSet::default();
-        for model in family(model) {
-            let mut open = vec![cost(model)];
-            while let Some(expr) = open.pop() {
-                if let Expr::Written(site, Expr::Constant(_)) = expr {
-                    in_costs.insert(Extent::of(model, site));
-                }
-                open.extend(operands(expr));
-            }
-        }
-        Self {
-            constants: Constants::new(sources, family(model), in_costs),
+    pub fn new(model: &Model, sources: &'s Sources) -> Self {
+        let family = family(model);
+        let mut uses = Self {
+            sources,
+            family: family.clone(),
             layouts: FxHashMap::default(),
             pinned: FxHashSet::default(),
+        };
+        // Whatever is called for its value has no costs, and may use its constants in any way.
+        let applied = family.iter().flat_map(|caller| {
+            caller.cost.walk().filter_map(|node| match node.op {
+                Op::Apply(callee) => Some(caller.callee(callee)),
+                _ => None,
+            })
+        });
+        for function in applied
+            .collect::<FxHashSet<_>>()
+            .into_iter()
+            .flat_map(self::family)
+        {
+            for constant in (0..function.constants.len()).map(ConstantId::new) {
+                let layout = uses.layout(&function, constant);
+                uses.pin_written(&layout, &[]);
+            }
         }
+        uses
     }
 
-    /// How the constant that is named at a site is written.
-    pub fn layout(&mut self, model: &Model, site: &Site, expr: &Expr) -> Rc<Layout> {
-        let mut find = || match expr {
-            Expr::Constant(it) => self.constants.layout(model, site, &it.value(), it.ty()),
-            _ => Layout::Other,
+    /// How a constant is written.
+    pub fn layout(&mut self, model: &Model, constant: ConstantId) -> Rc<Layout> {
+        let find = || {
+            self.sources
+                .cost_layout(&self.family, model, constant)
+                .into()
         };
         self.layouts
-            .entry(Extent::of(model, site))
-            .or_insert_with(|| find().into())
+            .entry((model.clone(), constant))
+            .or_insert_with(find)
             .clone()
     }
 
-    pub fn bind(&mut self, scope: &mut Scope, local: Local, value: &'static Expr) {
-        scope.bindings.insert(
-            local,
-            Binding {
-                value,
-                pinned: FxHashSet::default(),
-            },
-        );
-        // The last variable takes the values that are only checked.
-        if local as usize + 1 == scope.model.locals {
+    pub fn bind<'m>(&mut self, scope: &mut Scope<'m>, var: Var, value: &'m Node) {
+        if var == Var::DISCARD {
             self.pin_checks(scope, value);
+        } else {
+            scope.bindings.insert(
+                var,
+                Binding {
+                    value,
+                    is_cost: false,
+                    pinned: FxHashSet::default(),
+                },
+            );
         }
     }
 
-    /// Pins what an unused value is checked against. That a sum or product fits 64 bits is no use.
-    fn pin_checks(&mut self, scope: &mut Scope, expr: &'static Expr) {
-        match *expr {
-            Expr::Let(local, value, body) => {
-                self.bind(scope, local, value);
-                self.pin_checks(scope, body);
-            }
-            Expr::If(test, then, otherwise) => {
-                self.pin(scope, test, &[]);
-                self.pin_checks(scope, then);
-                self.pin_checks(scope, otherwise);
-            }
-            Expr::Local(_)
-            | Expr::Written(..)
-            | Expr::List(_)
-            | Expr::Field(..)
-            | Expr::Item(..)
-            | Expr::Binary(Binary::Add | Binary::Mul, ..) => {
-                for operand in operands(expr) {
-                    self.pin_checks(scope, operand);
-                }
-            }
-            _ => self.pin(scope, expr, &[]),
-        }
+    /// Pins what an unused value is checked against. A sum or a product is checked only for
+    /// overflow, which does not make its operands more than costs.
+    fn pin_checks<'m>(&mut self, scope: &mut Scope<'m>, node: &'m Node) {
+        use Op::{Constant, Field, Item, List, Local, Sum, ToFloat, Tuple, Written};
+        let checked = if let Op::Let(var) = node.op {
+            self.bind(scope, var, &node.args[0]);
+            &node.args[1..]
+        } else if node.op == Op::If {
+            self.pin(scope, &node.args[0], &[]);
+            &node.args[1..]
+        } else if matches!(
+            node.op,
+            Local(_)
+                | Constant(_)
+                | Written(_)
+                | List(_)
+                | Tuple
+                | Field(_)
+                | Item(_)
+                | Sum(_)
+                | ToFloat
+                | Op::Amount(_)
+        ) || matches!(
+            node.op,
+            Op::Binary(Binary::Add | Binary::Mul, _)
+                | Op::FloatBinary(FloatBinary::Add | FloatBinary::Mul)
+        ) {
+            &node.args
+        } else {
+            return self.pin(scope, node, &[]);
+        };
+        checked
+            .iter()
+            .for_each(|operand| self.pin_checks(scope, operand));
     }
 
-    /// Pins the numbers that a part of an expression depends on.
-    pub fn pin(&mut self, scope: &mut Scope, expr: &'static Expr, path: &[Access]) {
-        match (expr, path) {
-            (Expr::Written(site, Expr::Number(_)), _) => {
-                self.pinned.insert(Extent::of(scope.model, site));
+    /// Pins the numbers that a part of an expression depends on. Where no rule tells which those
+    /// are, it pins all.
+    pub fn pin<'m>(&mut self, scope: &mut Scope<'m>, node: &'m Node, path: &[Access<'m>]) {
+        let args = &node.args[..];
+        if let Some(access) = Access::of(node) {
+            args[1..]
+                .iter()
+                .for_each(|index| self.pin(scope, index, &[]));
+            return self.pin(scope, &args[0], &access.before(path));
+        }
+        match (node.op, path) {
+            (Op::Written(place), _) => {
+                self.pinned.insert(scope.extent(place));
+                self.pin(scope, &args[0], path);
             }
-            (Expr::Written(site, constant @ Expr::Constant(_)), _) => {
-                let layout = self.layout(scope.model, site, constant);
+            (Op::Constant(constant), _) => {
+                let layout = self.layout(scope.model, constant);
                 self.pin_written(&layout, path);
             }
-            (&Expr::Local(local), _) => {
-                if let Some(Binding { value, pinned }) = scope.bindings.get_mut(&local)
-                    && pinned.insert(path.iter().map(|access| access.key()).collect())
+            (Op::Local(var), _) => {
+                let key = (
+                    scope.in_requirement,
+                    path.iter().map(|access| access.key()).collect(),
+                );
+                if let Some(binding) = scope.bindings.get_mut(&var)
+                    && !(binding.is_cost && scope.in_requirement)
+                    && binding.pinned.insert(key)
                 {
-                    let value = *value;
+                    let value = binding.value;
                     self.pin(scope, value, path);
                 }
             }
-            (&Expr::Let(local, value, body), _) => {
-                self.bind(scope, local, value);
-                self.pin(scope, body, path);
+            (Op::Let(var), _) => {
+                self.bind(scope, var, &args[0]);
+                self.pin(scope, &args[1], path);
             }
-            (Expr::If(test, then, otherwise), _) => {
-                self.pin(scope, test, &[]);
-                self.pin(scope, then, path);
-                self.pin(scope, otherwise, path);
+            (Op::If, _) => {
+                self.pin(scope, &args[0], &[]);
+                args[1..].iter().for_each(|arm| self.pin(scope, arm, path));
             }
-            (Expr::Field(base, name), _) => {
-                self.pin(scope, base, &after(Access::Field(name), path))
+            (Op::List(_) | Op::Tuple, [first, rest @ ..]) => {
+                let reached = args.iter().enumerate().filter(|&(at, _)| first.reaches(at));
+                reached.for_each(|(_, item)| self.pin(scope, item, rest));
             }
-            (Expr::Len(list), _) => self.pin(scope, list, &[Access::Length]),
-            (&Expr::Item(list, index, fault), _) => {
-                self.pin(scope, index, &[]);
-                self.pin(scope, list, &after(Access::Item(index, fault), path));
-            }
-            (Expr::List(items), [first, rest @ ..]) => {
-                for (_, item) in items
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, _)| first.reaches(&at.to_string()))
-                {
-                    self.pin(scope, item, rest);
+            (Op::Record(_), [Access::At(at), rest @ ..]) => {
+                match field_value(scope.model, node, *at) {
+                    Some(value) => self.pin(scope, value, rest),
+                    None => self.pin(scope, &args[args.len() - 1], path),
                 }
             }
-            (Expr::Record(_, given, base), [first, rest @ ..]) => {
-                match given.iter().find(|(name, ..)| first.reaches(name)) {
-                    Some((_, value, _)) => self.pin(scope, value, rest),
-                    None => base.iter().for_each(|base| self.pin(scope, base, path)),
-                }
+            (op, _) => {
+                let outer = scope.in_requirement;
+                scope.in_requirement |= matches!(op, Op::Require(_));
+                args.iter()
+                    .for_each(|operand| self.pin(scope, operand, &[]));
+                scope.in_requirement = outer;
             }
-            _ => operands(expr)
-                .into_iter()
-                .for_each(|operand| self.pin(scope, operand, &[])),
         }
     }
 
     fn pin_written(&mut self, layout: &Layout, path: &[Access]) {
         match layout {
-            Layout::Number { extent, .. } => drop(self.pinned.insert(*extent)),
+            Layout::Number(number) => drop(self.pinned.insert(number.extent.clone())),
             Layout::Parts(parts) => {
-                for (_, part) in parts
+                let reached = parts
                     .iter()
-                    .filter(|(name, _)| path.first().is_none_or(|first| first.reaches(name)))
-                {
-                    self.pin_written(part, path.get(1..).unwrap_or_default());
-                }
+                    .enumerate()
+                    .filter(|&(at, _)| path.first().is_none_or(|first| first.reaches(at)));
+                reached.for_each(|(_, part)| {
+                    self.pin_written(part, path.get(1..).unwrap_or_default())
+                });
             }
             Layout::Other => {}
         }
-    }
-}
-
-fn operands(expr: &'static Expr) -> Vec<&'static Expr> {
-    use Expr::*;
-    match *expr {
-        Number(_) | Constant(_) | Local(_) => Vec::new(),
-        Unary(_, a, _)
-        | Not(a)
-        | AsNumber(a)
-        | Fit(a, ..)
-        | Field(a, _)
-        | Len(a)
-        | Written(_, a)
-        | Site(_, a)
-        | Require(a, _) => vec![a],
-        Let(_, a, b)
-        | Binary(_, a, b, _)
-        | Less(a, b)
-        | Equal(a, b)
-        | Item(a, b, _)
-        | Dearest(a, b)
-        | Times(a, b)
-        | Barrel(a, b)
-        | Guard(a, b) => vec![a, b],
-        If(a, b, c) | Slice(a, b, c, _) => vec![a, b, c],
-        List(all) | Apply(_, all) | Call(_, all) | Sum(all) => all.iter().collect(),
-        Record(_, given, base) => given
-            .iter()
-            .map(|(_, value, _)| value)
-            .chain(base)
-            .collect(),
-        Enter(_, trips) => trips.into_iter().collect(),
-        Series(ref range, _, body) | Loop(ref range, _, body) => vec![range.start, range.end, body],
     }
 }

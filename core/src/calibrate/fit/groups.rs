@@ -3,8 +3,8 @@
 //! Where no arguments tell the costs apart, every way to share out a sum gives the same model. The
 //! other costs were fitted beside the new sum, so leaving the old one could make the model worse.
 
-use super::{SLACK, Solution, rounding::nearest};
-use crate::calibrate::costs::Unknown;
+use super::{SLACK, Solution};
+use crate::calibrate::unknown::Unknown;
 use itertools::Itertools;
 
 /// The least variance of a row that counts. Less is the rounding of floats.
@@ -49,7 +49,8 @@ impl Solution {
                     trial[id] = value;
                     self.quadratic.at(&self.best_with(&trial, lighter))
                 };
-                if !unknowns[id].role.is_factor()
+                if unknowns[id].is_whole()
+                    && !unknowns[id].role.is_factor()
                     && loss(costs[id].floor()) + self.slack() < loss(costs[id].round())
                 {
                     costs[id] = costs[id].floor();
@@ -86,7 +87,7 @@ impl Solution {
                 .filter(|&other| other != id)
                 .collect_vec();
             let mut trial = costs.clone();
-            trial[id] = unknowns[id].old as f64;
+            trial[id] = unknowns[id].old;
             let trial = self.best_with(&trial, &others);
             if self.quadratic.at(&trial) <= limit {
                 (*costs, moving) = (trial, others);
@@ -106,7 +107,7 @@ impl Solution {
 
     /// Rounds a cost, and makes that its new value.
     fn write(&mut self, unknowns: &[Unknown], id: usize, costs: &mut [f64]) {
-        self.new[id] = nearest(&unknowns[id], costs[id], 0.0);
+        self.new[id] = self.nearest(id, &unknowns[id], costs[id], 0.0);
         costs[id] = self.new[id].value();
     }
 

@@ -12,12 +12,11 @@ pub(super) use structure::Structure;
 
 use super::{
     Status,
-    costs::{Role, Unknown},
     design::Design,
-    source::Rewrite,
+    unknown::{Rewrite, Role, Unknown},
 };
 use itertools::Itertools;
-use robust::Problem;
+use robust::{MIN_NOISE, Problem};
 
 /// One row in this many is kept out of the fit, to test it.
 const TEST_SHARE: usize = 5;
@@ -51,7 +50,7 @@ struct Solver<'a> {
 
 impl Solution {
     /// `held` has the value of each unknown that must not move.
-    pub fn find(design: &Design, unknowns: &[Unknown], held: &[Option<u64>]) -> Self {
+    pub fn find(design: &Design, unknowns: &[Unknown], held: &[Option<f64>]) -> Self {
         let mut fitted_rows = (0..design.len()).collect_vec();
         fastrand::Rng::with_seed(0).shuffle(&mut fitted_rows);
         let mut test_rows = fitted_rows.split_off(design.len() - design.len() / TEST_SHARE);
@@ -61,7 +60,7 @@ impl Solution {
         let guess = unknowns
             .iter()
             .zip(held)
-            .map(|(unknown, held)| held.unwrap_or(unknown.old) as f64)
+            .map(|(unknown, held)| held.unwrap_or(unknown.old))
             .collect_vec();
         let free = held.iter().map(Option::is_none).collect_vec();
         let fit = Problem {
@@ -101,14 +100,28 @@ impl Solution {
     }
 
     /// Whether the fit would take a cost below 0, by more than rounding, if it were allowed to.
-    pub fn wants_negative(&self, id: usize) -> bool {
+    pub fn wants_negative(&self, id: usize, unknown: &Unknown) -> bool {
+        let least = match unknown.is_whole() {
+            true => 0.01,
+            false => self.uncertainty(id).unwrap_or(0.0).max(self.resolution(id)),
+        };
         let Structure {
             basis, variances, ..
         } = &self.structure;
         let at = basis.iter().position(|&own| own == id);
         let mut members = self.structure.sum(id).into_iter();
         members.all(|(member, _)| self.fit.costs[member] == 0.0)
-            && at.is_some_and(|at| self.quadratic.slope[id] * variances[at] > 0.01)
+            && at.is_some_and(|at| self.quadratic.slope[id] * variances[at] > least)
+    }
+
+    /// The change in an unknown that would move the rows by no more than the rounding of floats.
+    pub fn resolution(&self, id: usize) -> f64 {
+        let mean_square = self.quadratic.gram[(id, id)] / self.fitted_rows.len() as f64;
+        if mean_square > 0.0 {
+            MIN_NOISE / mean_square.sqrt()
+        } else {
+            0.0
+        }
     }
 
     /// The standard error of one of the basis, or of its group's sum.
@@ -206,20 +219,19 @@ impl Solver<'_> {
             let terms = group
                 .iter()
                 .filter(|&&id| unknowns[id].role == Role::Term && unknowns[id].sites.len() == 1);
-            let by_site =
-                terms.into_group_map_by(|&&id| std::ptr::from_ref(unknowns[id].sites[0].1));
+            let by_site = terms.into_group_map_by(|&&id| &unknowns[id].sites[0]);
             let lesser = by_site.into_values().flat_map(|ids| {
                 ids.into_iter()
-                    .sorted_by_key(|&&id| unknowns[id].old)
+                    .sorted_by(|&&a, &&b| unknowns[a].old.total_cmp(&unknowns[b].old))
                     .rev()
                     .skip(1)
             });
             let zeros = group
                 .iter()
-                .filter(|&&id| unknowns[id].role == Role::Part && unknowns[id].old == 0);
+                .filter(|&&id| unknowns[id].role == Role::Part && unknowns[id].old == 0.0);
             for &id in lesser.chain(zeros) {
                 (self.statuses[id], self.fit.costs[id], any) =
-                    (Status::Held, unknowns[id].old as f64, true);
+                    (Status::Held, unknowns[id].old, true);
             }
         }
         any
@@ -263,15 +275,18 @@ impl Solver<'_> {
             return false;
         }
         let (limit, fit) = (problem.loss(&self.fit) + SLACK, &mut self.fit);
-        let mut accepts = |id: usize, cost: u64| {
-            let before = std::mem::replace(&mut fit.costs[id], cost as f64);
+        let mut accepts = |id: usize, cost: f64| {
+            let before = std::mem::replace(&mut fit.costs[id], cost);
             let is_harmless = problem.loss(fit) <= limit;
             if !is_harmless {
                 fit.costs[id] = before;
             }
             is_harmless
         };
-        let hidden = rare.into_iter().filter(|&id| accepts(id, 0)).collect_vec();
+        let hidden = rare
+            .into_iter()
+            .filter(|&id| accepts(id, 0.0))
+            .collect_vec();
         let too_dear = hidden
             .iter()
             .copied()
@@ -281,15 +296,7 @@ impl Solver<'_> {
             .iter()
             .for_each(|&id| self.statuses[id] = Status::Hidden);
         for id in too_dear {
-            let (mut low, mut high) = (0, self.unknowns[id].old);
-            while high - low > 1 {
-                let middle = low.midpoint(high);
-                *(if accepts(id, middle) {
-                    &mut low
-                } else {
-                    &mut high
-                }) = middle;
-            }
+            self.unknowns[id].bisect(0.0, |cost| accepts(id, cost));
             self.statuses[id] = Status::AtMost;
         }
         !hidden.is_empty()

@@ -8,7 +8,7 @@ use itertools::Itertools;
 /// Cauchy's loss at this many deviations keeps 95% of the efficiency of least squares.
 const WIDTH: f64 = 2.385;
 /// Less noise than this is rounding.
-const MIN_NOISE: f64 = 1e-7;
+pub const MIN_NOISE: f64 = 1e-7;
 /// A row that is off by this many deviations, and by this much, is an outlier.
 const OUTLIER: (f64, f64) = (5.0, 1e-3);
 const MAX_ITERATIONS: usize = 60;
@@ -180,7 +180,7 @@ impl Problem<'_> {
         let mut costs = guess.to_vec();
         let free = self.free.iter().positions(|&free| free).collect_vec();
         free.iter()
-            .for_each(|&id| costs[id] = costs[id].max(0.5) * stir());
+            .for_each(|&id| costs[id] = if costs[id] > 0.0 { costs[id] } else { 0.5 } * stir());
         let excess = nth(self.residuals(&costs, None), self.rows.len() / 2);
         free.iter().for_each(|&id| costs[id] /= excess.exp());
         Fit { costs, noise: 0.5 }

@@ -3,8 +3,12 @@
 mod read;
 mod trace;
 
-use super::Error;
-use crate::{Model, Value, description::LevelId, interpret::Arguments};
+use super::CalibrateError;
+use crate::{
+    Model, Value,
+    description::{LevelId, NumberKind},
+    interpret::Arguments,
+};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -72,7 +76,7 @@ impl Measurements {
     }
 
     /// The model.
-    pub fn model(&self) -> &'static Model {
+    pub fn model(&self) -> &Model {
         self.defaults.model()
     }
 
@@ -96,7 +100,7 @@ impl Measurements {
     /// # Panics
     ///
     /// If the arguments are another model's.
-    pub fn push(&mut self, arguments: &Arguments, measured: f64) -> Result<(), Error> {
+    pub fn push(&mut self, arguments: &Arguments, measured: f64) -> Result<(), CalibrateError> {
         assert_eq!(
             arguments.model().name,
             self.model().name,
@@ -110,7 +114,7 @@ impl Measurements {
         arguments: &Arguments,
         measured: f64,
         (origin, line): (&str, u64),
-    ) -> Result<(), Error> {
+    ) -> Result<(), CalibrateError> {
         if arguments.inputs().iter().any(|input| input.value.is_none()) {
             arguments.values()?;
         }
@@ -141,6 +145,32 @@ impl Measurements {
         }
     }
 
+    /// The routes to the sites that a row measures, unless it measures all.
+    pub(super) fn routes(&self, row: usize) -> Option<&[Vec<LevelId>]> {
+        self.portions.get(&row).map(|portion| &portion.routes[..])
+    }
+
+    /// Why a row cannot be used, whatever the model gives for it.
+    pub(super) fn flaw(&self, row: usize) -> Option<String> {
+        let (range, end) = match self.model().kind() {
+            NumberKind::Integer => (1e-9..u64::MAX as f64, "2^64"),
+            NumberKind::Float => (1e-100..1e100, "1e100"),
+        };
+        match self.measured[row] {
+            _ if let Some(Portion {
+                flaw: Some(flaw), ..
+            }) = self.portions.get(&row) =>
+            {
+                Some(flaw.clone())
+            }
+            measured if measured.is_nan() => Some("it has no measurement".to_owned()),
+            measured if range.contains(&measured) => None,
+            measured => Some(format!(
+                "a measurement must lie above 0 and below {end}, and this is {measured:?}"
+            )),
+        }
+    }
+
     /// A row's arguments.
     pub(super) fn arguments(&self, row: usize) -> Arguments {
         let mut arguments = self.defaults.clone();
@@ -164,11 +194,16 @@ impl Measurements {
         }
     }
 
-    /// The inputs that are worth showing or changing: all but what a target keeps the same.
+    /// Whether the rows differ in an input.
+    pub(super) fn varies(&self, input: usize) -> bool {
+        !matches!(self.columns[input], Column::Same(_))
+    }
+
+    /// The inputs that are worth showing or changing: all but what a chip keeps the same.
     pub(super) fn open_inputs(&self) -> Vec<usize> {
-        let inputs = self.defaults.inputs().iter().zip(&self.columns).enumerate();
-        let open = inputs
-            .filter(|(_, (input, column))| !(input.in_target && matches!(column, Column::Same(_))));
-        open.map(|(at, _)| at).collect()
+        let inputs = self.defaults.inputs();
+        (0..self.columns.len())
+            .filter(|&at| self.varies(at) || !inputs[at].in_preset)
+            .collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::Measurements;
 use crate::{
     Estimates, Param, Value,
-    calibrate::Error,
+    calibrate::CalibrateError,
     description::Type,
     interpret::{Arguments, InterpretError, text},
     sheet::{Row, Sheet},
@@ -22,7 +22,7 @@ const MEASURED: [&str; 4] = ["cycles", "measured", "measuredcycles", "cyclecount
 #[derive(Clone, PartialEq)]
 enum Meaning {
     Measured,
-    Inputs(&'static Type, Range<usize>),
+    Inputs(Type, Range<usize>),
 }
 
 /// A key, which is copied only if it has an escape.
@@ -34,13 +34,13 @@ impl Measurements {
     ///
     /// Columns or keys are named after the parameters, and the measurement is `cycles`, `measured`
     /// or the model's unit. Others are ignored.
-    pub fn read(&mut self, name: &str, text: &str) -> Result<(), Error> {
+    pub fn read(&mut self, name: &str, text: &str) -> Result<(), CalibrateError> {
         let text = text.trim_start_matches('\u{feff}');
         let read = match is_json(text) {
             true => self.read_json_lines(name, text),
             false => self.read_sheet(name, text),
         };
-        read.map_err(|(line, problem)| Error::Read {
+        read.map_err(|(line, problem)| CalibrateError::Read {
             place: if line == 0 {
                 name.to_owned()
             } else {
@@ -52,9 +52,9 @@ impl Measurements {
 
     fn meaning(&self, name: &str) -> Result<Option<Meaning>, InterpretError> {
         let is_measured =
-            || MEASURED.contains(&&*plain(name)) || plain(name) == self.model().unit.to_string();
+            || MEASURED.contains(&&*plain(name)) || plain(name) == plain(&self.model().unit);
         match self.defaults.locate(name) {
-            Ok((ty, inputs)) => Ok(Some(Meaning::Inputs(ty, inputs))),
+            Ok((ty, inputs)) => Ok(Some(Meaning::Inputs(ty.clone(), inputs))),
             Err(InterpretError::Unknown { .. }) => Ok(is_measured().then_some(Meaning::Measured)),
             Err(error) => Err(error),
         }
@@ -62,7 +62,7 @@ impl Measurements {
 
     /// The name to suggest for the measurement.
     fn measured_name(&self) -> String {
-        let unit = self.model().unit.to_string();
+        let unit = self.model().unit.clone();
         if self.meaning(&unit) == Ok(Some(Meaning::Measured)) {
             unit
         } else {
@@ -128,7 +128,7 @@ impl Measurements {
             .flat_map(|input| input.name.split('.'));
         let words: FxHashSet<_> = parts
             .chain(MEASURED)
-            .chain([&*self.model().unit.to_string()])
+            .chain([&*self.model().unit])
             .map(plain)
             .collect();
         let is_known = |name: &str| {
@@ -141,7 +141,7 @@ impl Measurements {
                 .model()
                 .parameters
                 .iter()
-                .map(|parameter| parameter.name);
+                .map(|parameter| &*parameter.name);
             let names = parameters.chain([&*self.measured_name()]).join("`, `");
             (0, format!("there is no header that names any of `{names}`"))
         })?;
@@ -245,7 +245,7 @@ impl Measurements {
                 (Meaning::Measured, _) => json_number(json).map(|value| measured = Some(value)),
                 (Meaning::Inputs(..), Json::Null) => Ok(()),
                 (Meaning::Inputs(ty, inputs), _) => {
-                    json_value(json, ty).map(|value| self.give(arguments, &inputs, &value))
+                    json_value(json, &ty).map(|value| self.give(arguments, &inputs, &value))
                 }
             };
             read.map_err(|problem| format!("at the key `{key}`, {problem}"))?;
@@ -270,7 +270,7 @@ impl Measurements {
             if let Some(estimates) = default
                 .value
                 .as_ref()
-                .filter(|_| default.ty == Estimates::TYPE)
+                .filter(|_| default.ty == *Estimates::TYPE)
             {
                 arguments.store(at, estimates);
             }
@@ -300,7 +300,7 @@ fn is_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
 }
 
-fn cell(row: &Row, column: usize, ty: &'static Type) -> Result<Value, String> {
+fn cell(row: &Row, column: usize, ty: &Type) -> Result<Value, String> {
     match ty {
         Type::Number { .. } => text::checked(ty, Value::Number(row.whole(column)?)),
         Type::Float => row.real(column).map(Value::Float),
@@ -317,7 +317,7 @@ fn json_number(json: &Json) -> Result<f64, String> {
     number.ok_or_else(|| format!("`{json}` is not a number"))
 }
 
-fn json_value(json: &Json, ty: &'static Type) -> Result<Value, String> {
+fn json_value(json: &Json, ty: &Type) -> Result<Value, String> {
     match (json, ty) {
         (_, Type::Number { .. }) if let Some(number) = json.as_u64() => {
             text::checked(ty, Value::Number(number))

@@ -2,7 +2,7 @@
 
 use super::{Measurements, Portion};
 use crate::{
-    calibrate::Error,
+    calibrate::CalibrateError,
     compare::{Comparison, MeasuredLevel, Measurement},
     description::{LevelId, LevelKind},
     interpret::{Breakdown, Part},
@@ -18,20 +18,21 @@ impl Measurements {
     ///
     /// The arguments are the defaults. A parameter with none that is named after a loop takes that
     /// loop's trips.
-    pub fn push_trace(&mut self, name: &str, profile: &Profile) -> Result<(), Error> {
+    pub fn push_trace(&mut self, name: &str, profile: &Profile) -> Result<(), CalibrateError> {
         let mut arguments = self.defaults.clone();
-        let comparison = Comparison::new(&arguments, profile).map_err(|error| Error::Read {
-            place: name.to_owned(),
-            problem: error.to_string(),
-        })?;
+        let comparison =
+            Comparison::new(&arguments, profile).map_err(|error| CalibrateError::Read {
+                place: name.to_owned(),
+                problem: error.to_string(),
+            })?;
         for (parameter, trips) in comparison.from_trace {
             arguments.set(&parameter, trips)?;
         }
-        let breakdown = arguments.breakdown()?;
+        let breakdown = arguments.amounts()?.rounded();
         let measurement = Measurement::new(&breakdown, profile);
         let mut routes = vec![Vec::new(); measurement.levels.len()];
         for (part, &level) in breakdown.parts.iter().zip(&measurement.level_of_part) {
-            if matches!(part.level.kind, LevelKind::Site(_)) {
+            if matches!(part.level().kind, LevelKind::Site(_)) {
                 routes[level].push(route(&breakdown, part));
             }
         }
@@ -59,15 +60,9 @@ fn route(breakdown: &Breakdown, site: &Part) -> Vec<LevelId> {
     let outwards = successors(Some(site), |part| {
         part.parent.map(|parent| &breakdown.parts[parent])
     });
-    let steps =
-        outwards.filter(|part| matches!(part.level.kind, LevelKind::Site(_) | LevelKind::Call(_)));
-    let ids = steps.filter_map(|part| {
-        part.model
-            .levels
-            .iter()
-            .position(|level| std::ptr::eq(level, part.level))
-    });
-    let mut route: Vec<_> = ids.map(|id| id as LevelId).collect();
+    let steps = outwards
+        .filter(|part| matches!(part.level().kind, LevelKind::Site(_) | LevelKind::Call(_)));
+    let mut route: Vec<_> = steps.map(|part| part.id).collect();
     route.reverse();
     route
 }
@@ -78,7 +73,7 @@ fn flaw(breakdown: &Breakdown, level: &MeasuredLevel) -> Option<String> {
         .parts
         .iter()
         .map(|&part| &breakdown.parts[part])
-        .filter(|part| matches!(part.level.kind, LevelKind::Loop(_)));
+        .filter(|part| matches!(part.level().kind, LevelKind::Loop(_)));
     let (predicted, measured) = (
         loops
             .map(|part| part.iterations)

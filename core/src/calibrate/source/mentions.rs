@@ -5,19 +5,19 @@ use itertools::Itertools;
 use proc_macro2::{LineColumn, TokenStream, TokenTree};
 
 /// Where some tokens come from.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Origin {
     pub file: File,
     pub first_line: u32,
 }
 
 impl Origin {
-    pub fn extent(self, token: &TokenTree) -> Extent {
+    pub fn extent(&self, token: &TokenTree) -> Extent {
         let position = |at: LineColumn| -> Position {
             (self.first_line + at.line as u32 - 1, at.column as u32)
         };
         Extent {
-            file: self.file,
+            file: self.file.clone(),
             start: position(token.span().start()),
             end: position(token.span().end()),
         }
@@ -46,13 +46,13 @@ impl Mentions {
             .contains(name)
             .then(|| text.trim_start_matches('\u{feff}').parse())
         {
-            self.group((name, origin), stream, None, false);
+            self.group((name, &origin), stream, None, false);
         }
     }
 
     fn group(
         &mut self,
-        (name, origin): (&str, Origin),
+        (name, origin): (&str, &Origin),
         stream: TokenStream,
         outer: Option<usize>,
         in_cost: bool,
@@ -67,7 +67,7 @@ impl Mentions {
                 .skip_while(|token| !is_sign(token, '='))
                 .skip(1);
             self.definitions.push((
-                origin,
+                origin.clone(),
                 value
                     .take_while(|token| !is_sign(token, ';'))
                     .cloned()

@@ -5,17 +5,15 @@ mod mentions;
 mod modules;
 mod patch;
 
-pub(super) use constants::{Constants, Layout};
-pub(super) use patch::{Edit, Rewrite, diff};
+pub(super) use constants::Layout;
+pub(super) use patch::{Change, Edit, diff, is_operand, suffix_max};
 
-use crate::{
-    Model,
-    description::{LevelKind, Site},
-};
+use crate::{Model, description::Site};
 use itertools::Itertools;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// The files of the crates that a model, and those that it adds, are written in.
@@ -24,40 +22,29 @@ use std::{
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: BTreeMap<File, String>,
-    others: Vec<String>,
     root: PathBuf,
 }
 
-/// One that a model is written in, or one of [`Sources::others`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum File {
-    Model(&'static str),
-    Other(usize),
-}
+type File = Arc<str>;
 
 impl Sources {
     /// Asks `read` for each model's file, by the path that `file!()` gives, and for the modules
     /// around it. Text that a model was not compiled from is left out.
-    pub fn load(model: &'static Model, mut read: impl FnMut(&str) -> Option<String>) -> Self {
+    pub fn load(model: &Model, mut read: impl FnMut(&str) -> Option<String>) -> Self {
         let (models, mut found, mut sources) = (family(model), BTreeMap::new(), Self::default());
-        for file in models.iter().map(|model| model.file).unique() {
+        for file in models.iter().map(|model| &model.file).unique() {
             modules::around(file, &mut read, &mut found);
         }
         for (path, text) in found {
             let own = models
                 .iter()
-                .filter(|model| Path::new(model.file) == path)
+                .filter(|model| Path::new(&model.file) == path)
                 .collect_vec();
             let file = own
                 .first()
-                .map_or(File::Other(sources.others.len()), |model| {
-                    File::Model(model.file)
-                });
+                .map_or(path.display().to_string(), |model| model.file.clone());
             if own.iter().all(|model| holds(&text, model)) {
-                sources
-                    .others
-                    .extend(own.is_empty().then(|| path.display().to_string()));
-                sources.files.insert(file, text);
+                sources.files.insert(file.into(), text);
             }
         }
         sources
@@ -72,17 +59,22 @@ impl Sources {
         }
     }
 
-    pub(super) fn path(&self, file: File) -> &str {
-        let path = match file {
-            File::Model(path) => path,
-            File::Other(at) => &self.others[at],
-        };
+    pub(super) fn path<'p>(&self, path: &'p str) -> &'p str {
         let relative = Path::new(path).strip_prefix(&self.root).ok();
         relative.and_then(Path::to_str).unwrap_or(path)
     }
 
-    pub(super) fn get(&self, file: File) -> Option<&str> {
-        self.files.get(&file).map(String::as_str)
+    fn get(&self, file: &str) -> Option<&str> {
+        self.files.get(file).map(String::as_str)
+    }
+
+    /// The files of a model, and of what it calls, that are not at hand.
+    pub(super) fn missing(&self, model: &Model) -> Vec<String> {
+        let files = family(model).into_iter().map(|model| model.file.clone());
+        files
+            .unique()
+            .filter(|file| self.get(file).is_none())
+            .collect()
     }
 }
 
@@ -97,17 +89,14 @@ fn holds(text: &str, model: &Model) -> bool {
         .all(|own| lines.next().is_some_and(|line| line.contains(own)))
 }
 
-/// A model and those that it adds, each once.
-pub(super) fn family(model: &'static Model) -> Vec<&'static Model> {
-    let key = |model: &Model| (model.source_line, model.name, model.file);
-    let (mut family, mut visited) = (vec![model], 0);
-    while let Some(&next) = family.get(visited) {
+/// A model and all that it calls, each once.
+pub(super) fn family(model: &Model) -> Vec<Model> {
+    let (mut family, mut visited) = (vec![model.clone()], 0);
+    while let Some(next) = family.get(visited).cloned() {
         visited += 1;
-        for level in next.levels {
-            if let LevelKind::Call(callee) = level.kind
-                && family.iter().all(|known| key(known) != key(callee))
-            {
-                family.push(callee);
+        for callee in next.callees.iter().flatten() {
+            if !family.contains(callee) {
+                family.push(callee.clone());
             }
         }
     }
@@ -118,7 +107,7 @@ pub(super) fn family(model: &'static Model) -> Vec<&'static Model> {
 pub(super) type Position = (u32, u32);
 
 /// A stretch of a source file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Extent {
     pub file: File,
     pub start: Position,
@@ -128,7 +117,7 @@ pub(super) struct Extent {
 impl Extent {
     pub fn of(model: &Model, site: &Site) -> Self {
         Self {
-            file: File::Model(model.file),
+            file: model.file.as_str().into(),
             start: site.start,
             end: site.end,
         }

@@ -1,78 +1,120 @@
 //! New costs as a unified diff.
 
-use super::{Extent, File, Position, Sources, family};
+use super::{Extent, Position, Sources, family};
 use crate::Model;
 use diffy::{HunkRange, Line};
 use itertools::Itertools;
 use std::{fmt::Write, ops::Range};
 
 /// A change to the source.
-pub struct Edit<'a> {
+pub struct Edit {
     pub extent: Extent,
     /// What the compiler saw there.
-    pub text: &'a str,
-    pub rewrite: Rewrite,
+    pub text: String,
+    pub change: Change,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Rewrite {
-    Number(u64),
-    /// Multiplies by a numerator, and divides by a denominator.
-    Scale(u64, u64),
+pub enum Change {
+    /// Another number, with the suffix of the old one.
+    Number(String),
+    Text(String),
+    /// What goes before and after the old text, which becomes an operand.
+    Around(String, String),
 }
 
-impl Rewrite {
-    pub fn value(self) -> f64 {
-        match self {
-            Self::Number(number) => number as f64,
-            Self::Scale(numerator, denominator) => numerator as f64 / denominator as f64,
+/// The value and the suffix of a literal.
+pub(super) fn literal(text: &str) -> Option<(f64, &str)> {
+    let mut suffixes = ["u8", "u16", "u32", "u64", "usize", "f64"].into_iter();
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
+        .into_iter()
+        .find(|(prefix, _)| text.starts_with(prefix));
+    let bare = suffixes.find_map(|suffix| {
+        text.strip_suffix(suffix)
+            .filter(|_| suffix != "f64" || radix.is_none())
+    });
+    let digits = bare.unwrap_or(text).trim_end_matches('_');
+    let plain = digits.replace('_', "");
+    let value = match radix {
+        Some((prefix, radix)) => u64::from_str_radix(&plain[prefix.len()..], radix).ok()? as f64,
+        None => plain
+            .parse()
+            .ok()
+            .filter(|_| text.starts_with(|c: char| c == '-' || c.is_ascii_digit()))?,
+    };
+    Some((value, &text[digits.len()..]))
+}
+
+/// The most that a literal with this text can be.
+pub fn suffix_max(text: &str) -> u64 {
+    let narrow = [
+        ("u8", u8::MAX.into()),
+        ("u16", u16::MAX.into()),
+        ("u32", u32::MAX.into()),
+    ];
+    narrow
+        .into_iter()
+        .find(|(suffix, _)| text.ends_with(suffix))
+        .map_or(u64::MAX, |(_, max)| max)
+}
+
+/// Whether some text needs no parentheses beside an operator.
+pub fn is_operand(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_alphanumeric() || "_.".contains(c))
+}
+
+impl Edit {
+    pub fn before(extent: &Extent, text: &str) -> Self {
+        Self::insertion(
+            Extent {
+                end: extent.start,
+                ..extent.clone()
+            },
+            text,
+        )
+    }
+
+    pub fn after(extent: &Extent, text: &str) -> Self {
+        Self::insertion(
+            Extent {
+                start: extent.end,
+                ..extent.clone()
+            },
+            text,
+        )
+    }
+
+    fn insertion(extent: Extent, text: &str) -> Self {
+        Self {
+            extent,
+            text: String::new(),
+            change: Change::Text(text.to_owned()),
         }
     }
-}
 
-/// The value and the suffix of an integer literal.
-pub(super) fn literal(text: &str) -> Option<(u64, &str)> {
-    let digits = text[..text.find('u').unwrap_or(text.len())].trim_end_matches('_');
-    let (plain, suffix) = (digits.replace('_', ""), &text[digits.len()..]);
-    let mut prefixes = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
-    let (digits, radix) =
-        prefixes.find_map(|(prefix, radix)| Some((plain.strip_prefix(prefix)?, radix)))?;
-    let is_one_token = suffix.chars().all(|c| c == '_' || c.is_alphanumeric());
-    Some((
-        u64::from_str_radix(digits, radix)
-            .ok()
-            .filter(|_| is_one_token)?,
-        suffix,
-    ))
-}
-
-impl Edit<'_> {
     /// What replaces some text, if that is what the compiler saw.
     fn apply(&self, old: &str) -> Option<String> {
-        let is_same = match (literal(old), literal(self.text)) {
+        let is_same = match (literal(old), literal(&self.text)) {
             (Some((found, _)), Some((seen, _))) => found == seen,
             // Text on several lines is joined up, without its comments.
-            _ => {
-                old == self.text
-                    || old.contains('\n')
-                    || old.replace(' ', "") == self.text.replace(' ', "")
-            }
+            _ => old.contains('\n') || old.replace(' ', "") == self.text.replace(' ', ""),
         };
-        let is_name = old.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-        let operand = if is_name {
-            old.to_owned()
-        } else {
-            format!("({old})")
-        };
-        is_same.then(|| match self.rewrite {
-            Rewrite::Number(number) => {
-                format!("{number}{}", literal(old).map_or("", |(_, suffix)| suffix))
+        is_same.then(|| match &self.change {
+            Change::Number(number) => {
+                let suffix = literal(old).map_or("", |(_, suffix)| suffix);
+                let is_integer = !number.contains(['.', 'e']);
+                format!(
+                    "{number}{}",
+                    if is_integer || suffix.ends_with("f64") {
+                        suffix
+                    } else {
+                        ""
+                    }
+                )
             }
-            Rewrite::Scale(numerator, 1) => format!("{numerator} * {operand}"),
-            Rewrite::Scale(1, denominator) => format!("{operand} / {denominator}"),
-            Rewrite::Scale(numerator, denominator) => {
-                format!("{operand} * {numerator} / {denominator}")
-            }
+            Change::Text(text) => text.clone(),
+            Change::Around(before, after) if is_operand(old) => format!("{before}{old}{after}"),
+            Change::Around(before, after) => format!("{before}({old}){after}"),
         })
     }
 }
@@ -85,7 +127,7 @@ struct Region {
 
 impl Region {
     /// The file, or else the bodies of its models from their second lines.
-    fn all(file: File, models: &[&Model], sources: &Sources) -> Vec<Self> {
+    fn all(file: &str, models: &[Model], sources: &Sources) -> Vec<Self> {
         if let Some(text) = sources.get(file) {
             return vec![Self {
                 lines_above: 0,
@@ -94,7 +136,7 @@ impl Region {
         }
         let own = models
             .iter()
-            .filter(|model| File::Model(model.file) == file)
+            .filter(|model| model.file == file)
             .sorted_by_key(|model| model.source_line);
         own.filter_map(|model| {
             let (_, rest) = model.source.split_once('\n')?;
@@ -185,10 +227,10 @@ fn direct(path: &str) -> String {
 }
 
 /// The diff, and the places whose text is not at hand.
-pub fn diff(model: &'static Model, sources: &Sources, edits: &[Edit]) -> (String, Vec<Extent>) {
+pub fn diff(model: &Model, sources: &Sources, edits: &[Edit]) -> (String, Vec<Extent>) {
     let (models, mut diff, mut left) = (family(model), String::new(), Vec::new());
-    let edits = edits.iter().sorted_by_key(|edit| edit.extent);
-    for (file, edits) in &edits.chunk_by(|edit| edit.extent.file) {
+    let edits = edits.iter().sorted_by_key(|edit| &edit.extent);
+    for (file, edits) in &edits.chunk_by(|edit| &*edit.extent.file) {
         let mut edits = edits.collect_vec();
         let hunks: String = Region::all(file, &models, sources)
             .iter()
@@ -198,7 +240,7 @@ pub fn diff(model: &'static Model, sources: &Sources, edits: &[Edit]) -> (String
             let path = direct(sources.path(file));
             let _ = write!(diff, "--- a/{path}\n+++ b/{path}\n{hunks}");
         }
-        left.extend(edits.iter().map(|edit| edit.extent));
+        left.extend(edits.iter().map(|edit| edit.extent.clone()));
     }
     (diff, left)
 }
