@@ -201,6 +201,7 @@ fn an_authors_bound_and_function_are_tested() {
     let fault = |goal: Goal| grid(goal, 1).verify(200).unwrap_err().to_string();
     assert!(fault(goal().at_least(too_high::MODEL)).contains("the lower bound `too_high` gives"));
     assert!(
-        fault(goal().compiled("rows", |_: u32| Ok(1_u64))).contains("the compiled function gives 1 but `cycles`")
+        fault(goal().compiled("rows", |_: u32| Ok(1_u64)))
+            .contains("the compiled function gives 1 but `cycles`")
     );
 }

@@ -129,16 +129,16 @@ impl Search {
     /// Adds a search that runs only if nothing fits this one, such as one with a higher limit. It
     /// takes this one's pins, and shares its budget.
     pub fn or_else(
-        mut self,
+        self,
         next: impl Fn() -> Result<Self, PlanError> + Send + Sync + 'static,
     ) -> Self {
-        let next: Arc<Fallback> = Arc::new(next);
+        self.with_fallback(Arc::new(next))
+    }
+
+    fn with_fallback(mut self, next: Arc<Fallback>) -> Self {
         self.fallback = Some(match self.fallback {
             None => next,
-            Some(earlier) => Arc::new(move || {
-                let next = Arc::clone(&next);
-                Ok(earlier()?.or_else(move || next()))
-            }),
+            Some(earlier) => Arc::new(move || Ok(earlier()?.with_fallback(Arc::clone(&next)))),
         });
         self
     }

@@ -137,6 +137,12 @@ with_values! {
         value.parts().iter().map(|item| T::from_value(item, arena)).collect()
     }
 
+    impl<'v, T: FromValue<'v>> FromValue<'v> for Vec<T> {
+        fn from_value(value: &'v Value, arena: &'v Arena) -> Option<Self> {
+            items(value, arena)
+        }
+    }
+
     impl<'v: 'a, 'a> FromValue<'v> for &'a str {
         fn from_value(value: &'v Value, _: &Arena) -> Option<Self> {
             let Value::Text(text) = value else { return None };

@@ -1,7 +1,7 @@
 //! Planners that split an operation over the tiles of an IPU.
 //!
 //! Each layer has a `search` method, which gives a [`Search`](super::Search) to pin, rank or run.
-//! The sparse, pooling and CTC cost models are those of the planners in Graphcore's PopLibs
+//! The convolution, sparse, pooling and CTC cost models are those of the planners in Graphcore's PopLibs
 //! (copyright Graphcore Ltd., MIT licence), and with [`Target::poplibs`](crate::Target::poplibs)
 //! they give PopLibs' costs. The dense one is a test of scale, and its constants are made up.
 //!
@@ -48,4 +48,6 @@ pub const ALL: &[&Model] = &[
     ctc_loss_tiles::MODEL,
     matmul::MODEL,
     matmul_memory::MODEL,
+    convolution_cycles::MODEL,
+    convolution_memory::MODEL,
 ];

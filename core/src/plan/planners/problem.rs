@@ -1,6 +1,6 @@
 //! The planners by name, for layers that come as text.
 
-use super::{CtcLoss, Matmul, Pooling, SparseFc, planner::Planner};
+use super::{Convolution, CtcLoss, Matmul, Pooling, SparseFc, planner::Planner};
 use crate::{
     Model, Target, Value,
     description::{Field, Shared, Type},
@@ -35,6 +35,8 @@ pub enum Problem {
     CtcLoss,
     /// [`Matmul`]
     Matmul,
+    /// [`Convolution`]
+    Convolution,
 }
 
 /// A [`Planner`] without its types.
@@ -146,7 +148,13 @@ fn written(name: &str, value: &Value) -> String {
 
 impl Problem {
     /// All of them.
-    pub const ALL: [Self; 4] = [Self::SparseFc, Self::Pooling, Self::CtcLoss, Self::Matmul];
+    pub const ALL: [Self; 5] = [
+        Self::SparseFc,
+        Self::Pooling,
+        Self::CtcLoss,
+        Self::Matmul,
+        Self::Convolution,
+    ];
 
     fn planner(self) -> Untyped {
         match self {
@@ -154,6 +162,7 @@ impl Problem {
             Self::Pooling => Untyped::of::<Pooling>(),
             Self::CtcLoss => Untyped::of::<CtcLoss>(),
             Self::Matmul => Untyped::of::<Matmul>(),
+            Self::Convolution => Untyped::of::<Convolution>(),
         }
     }
 

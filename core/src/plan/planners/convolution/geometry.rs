@@ -187,8 +187,10 @@ impl ConvGeometry {
             *it != Dimension::pointwise(it.output.size)
                 && (is_wide || it.input.size >= it.kernel.size)
         };
-        let may_flatten =
-            |it: &Dimension| it.output.size > 1 && (is_wide || it.input.size <= it.kernel.size);
+        let may_flatten = |it: &Dimension| match breadth {
+            Breadth::Usual => it.output.size > 1 && it.input.size <= it.kernel.size,
+            Breadth::Wide => *it != Dimension::pointwise(1),
+        };
 
         let mut transforms = Vec::new();
         for expand in self.sets(may_expand) {

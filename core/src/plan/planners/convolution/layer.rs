@@ -16,6 +16,8 @@ use crate::{
 const MAX_STEP: u64 = 1 << 20;
 /// The most elements of a tensor, and positions of a padded dimension. An IPU has under 2^30 bytes.
 const MAX_ELEMENTS: u64 = u32::MAX as u64;
+/// The most elements that a transform may give a tensor. No chip holds as many, even in slices.
+const MAX_TRANSFORMED: u64 = 1 << 48;
 
 /// What a [`Convolution`] computes. It decides the shape, and which tensors must be rearranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Param)]
@@ -234,6 +236,9 @@ impl Convolution<'_> {
             };
             start.transforms(swap, self.r#type.bytes().into(), self.breadth)
         });
-        Ok(transforms.collect())
+        let is_feasible = |it: &ConvGeometry| it.elements().iter().all(|&it| it <= MAX_TRANSFORMED);
+        Ok(transforms
+            .filter(|(_, geometry)| is_feasible(geometry))
+            .collect())
     }
 }

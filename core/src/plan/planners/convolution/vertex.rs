@@ -4,7 +4,7 @@ use super::{
     geometry::{Breadth, ConvGeometry},
     layer::{ConvPass, Convolution},
 };
-use crate::{DataType, Param, Target};
+use crate::{DataType, Param, Target, helper};
 
 /// The instructions that do the multiplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Param)]
@@ -55,7 +55,7 @@ impl ConvVertex {
         }
     }
 
-    /// Whether it can handle the strides, dilations, paddings and flips.
+    /// Whether it can handle the strides, dilations, paddings and flips. If not, it has no plan.
     pub fn suits(&self, geometry: &ConvGeometry) -> bool {
         let dimensions = geometry.dimensions();
         let innermost = &dimensions[dimensions.len() - 1];
@@ -88,7 +88,8 @@ pub(super) fn conv_units(target: &Target, input: DataType, partials: DataType) -
 }
 
 /// The weights that a conv unit holds.
-pub(super) fn weights_per_unit(input: DataType) -> u32 {
+#[helper]
+pub(super) const fn weights_per_unit(input: DataType) -> u32 {
     32 / input.bytes()
 }
 
