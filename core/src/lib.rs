@@ -41,6 +41,8 @@ pub mod costs;
 pub mod draft;
 #[cfg(feature = "explain")]
 pub mod explain;
+#[cfg(feature = "export")]
+pub mod export;
 #[cfg(feature = "interpret")]
 pub mod interpret;
 #[cfg(feature = "mapping")]
