@@ -49,6 +49,7 @@ pub fn bounds<'a>(
     let conditions = constraints.iter().flat_map(|it| graph.conjuncts(it.holds));
     let question = Question {
         inputs: Vec::new(),
+        derived: Vec::new(),
         conditions: conditions.sorted().collect(),
         outputs: vec![(values[0], End::Low), (values[0], End::High)],
     };

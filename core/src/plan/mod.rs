@@ -24,6 +24,7 @@ mod bounds;
 mod branch;
 mod bridge;
 mod clock;
+mod derived;
 mod domain;
 mod error;
 mod goal;

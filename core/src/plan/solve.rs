@@ -5,6 +5,7 @@ use super::{
     branch::{Axis, Branching, Kept, Keys, Least, Price, Task},
     bridge::{self, Specialised},
     clock::{Clock, Progress, WORK_PER_LOOK},
+    derived,
     graph::{End, Evaluator, Graph, Id, Node, Range},
     parts::{InParts, Layout, Turn},
     relax::Question,
@@ -232,6 +233,7 @@ impl Problem {
             axes,
             question: Question {
                 inputs,
+                derived: Vec::new(),
                 conditions: conditions.to_vec(),
                 outputs: objectives.map(|it| (it, End::Low)).collect(),
             },
@@ -273,11 +275,16 @@ impl Solver<'_> {
     /// which it has not seen may have.
     pub fn solve(&mut self, problem: &Problem, aim: &Aim) -> Result<Option<Keys>, PlanError> {
         let (graph, conditions, floors) = problem.specialise(&aim.limits);
-        let task = problem.task(
-            &graph,
-            &conditions,
-            aim.objectives.iter().map(|&it| floors[it]),
-        );
+        let objectives = || aim.objectives.iter().map(|&it| floors[it]);
+        let derived = derived::find(&graph, &conditions, objectives());
+        let mut task = problem.task(&graph, &conditions, objectives());
+        for (id, domain) in &derived {
+            task.question.derived.push(*id);
+            task.axes.push(Axis {
+                domain,
+                is_nominal: false,
+            });
+        }
         let (goals, pricing) = (&problem.statement.goals, self.pricing);
         let is_on_graph = |goal: usize| {
             pricing == Pricing::Graph && goals[goal].is_derived && goals[goal].compiled.is_none()

@@ -8,10 +8,14 @@ use cyclecast::{
     plan::{Plan, PlanError},
     report::{Cell, Table},
 };
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{MapAccess, Visitor},
+};
+use serde_json::Value;
 use std::{
     collections::BTreeMap,
+    fmt,
     path::Path,
     sync::atomic::{AtomicUsize, Ordering},
     thread,
@@ -36,7 +40,37 @@ struct Instances {
     problem: Option<String>,
     /// The target of each instance that names none.
     target: Option<String>,
-    instances: Vec<Map<String, Value>>,
+    instances: Vec<Fields>,
+}
+
+/// An instance's fields in the order of the file, which is the order of its variables.
+struct Fields(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an instance, as an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}
+
+impl Fields {
+    fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|it| it.0 == name).map(|it| &it.1)
+    }
 }
 
 #[derive(Serialize)]
@@ -114,13 +148,14 @@ pub(super) fn plan_each(
         .map_or(Ok(shared.0), named)
         .with_context(|| input::name(path))?;
 
-    let plan = |name: String, fields: &Map<String, Value>| {
-        let is_note = |(name, value): &(&String, &Value)| match &name[..] {
+    let plan = |name: String, fields: &Fields| {
+        let is_note = |(name, value): &(String, Value)| match &name[..] {
             "target" if value.as_str().is_some_and(|it| targets.contains_key(it)) => true,
             name => NOTES.contains(&name) && !subject.takes(name),
         };
-        let (notes, own): (BTreeMap<_, _>, BTreeMap<_, _>) = fields.iter().partition(is_note);
-        let note = |name: &str| notes.get(&name.to_owned()).copied();
+        let (notes, own) = fields.0.iter().cloned().partition(is_note);
+        let (notes, own) = (Fields(notes), Fields(own));
+        let note = |name: &str| notes.get(name);
         let target = note("target").map_or(Ok(default), |it| named(&written(it)))?;
         let count = note("count").map(|it| it.as_u64().context("`count` is not a whole number"));
         let count = count.transpose()?;
@@ -128,9 +163,9 @@ pub(super) fn plan_each(
         let shared = shared
             .1
             .iter()
-            .filter(|it| !own.contains_key(&it.name))
+            .filter(|it| own.get(&it.name).is_none())
             .cloned();
-        let own = own.iter().map(|(&name, value)| Assignment {
+        let own = own.0.iter().map(|(name, value)| Assignment {
             name: name.clone(),
             value: written(value),
         });

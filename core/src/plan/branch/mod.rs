@@ -132,6 +132,10 @@ impl<'a> Branching<'a> {
         Ok(false)
     }
 
+    fn candidates(&self) -> u64 {
+        self.region.candidates(self.task.question.inputs.len())
+    }
+
     fn may_improve(&mut self, kept: &Kept) -> bool {
         let (task, Region { spans, bounds }) = (&self.task, &mut self.region);
         let order = |plan: &[u64]| task.compare(plan, |axis| spans[axis].low);
@@ -184,7 +188,7 @@ impl<'a> Branching<'a> {
         if self.bounds.as_ref().is_some_and(|it| it.1 == rules) {
             return;
         }
-        if self.runs == 0 && self.region.candidates() <= FEW {
+        if self.runs == 0 && self.candidates() <= FEW {
             self.points
                 .get_or_insert_with(|| Relaxation::new(graph, question, Rules::Points));
             self.batch = FEW;
@@ -205,7 +209,7 @@ impl<'a> Branching<'a> {
 
     /// Prices or cuts the region, and tells if one of its parts has taken its place.
     fn visit(&mut self, kept: &mut Kept, price: &mut Price) -> Result<bool, PlanError> {
-        if self.region.candidates() == 1 {
+        if self.candidates() == 1 {
             self.values.clear();
             self.values
                 .extend(self.region.spans.iter().map(|it| it.low));
@@ -213,9 +217,8 @@ impl<'a> Branching<'a> {
             return price(&self.values, kept).map(|()| false);
         }
         self.prepare();
-        let (Some((relaxation, _)), false) =
-            (&mut self.bounds, self.region.candidates() <= self.batch)
-        else {
+        let is_small = self.candidates() <= self.batch;
+        let (Some((relaxation, _)), false) = (&mut self.bounds, is_small) else {
             return self.price_each(kept, price).map(|()| false);
         };
         let (runs, children) = self
@@ -224,6 +227,9 @@ impl<'a> Branching<'a> {
         self.runs += runs as u64;
         self.regions += (runs * LANES) as u64;
         self.work += (runs * (relaxation.len() + OVERHEAD)) as u64;
+        if self.probe.has_shrunk {
+            return Ok(true);
+        }
         for number in (0..children).rev() {
             if !self
                 .probe
@@ -242,7 +248,11 @@ impl<'a> Branching<'a> {
 
     /// Bounds each candidate of the region in a lane, and prices those that may be wanted.
     fn price_each(&mut self, kept: &mut Kept, price: &mut Price) -> Result<(), PlanError> {
-        let (spans, axes, width) = (&self.region.spans, &self.task.axes, self.region.spans.len());
+        let (spans, axes, width) = (
+            &self.region.spans,
+            &self.task.axes,
+            self.task.question.inputs.len(),
+        );
         let (relaxation, ends) = match (&mut self.points, &mut self.bounds) {
             (Some(points), _) if spans.iter().all(|it| (it.high as f64) < EXACT) => (points, 1),
             (_, bounds) => {
@@ -256,9 +266,13 @@ impl<'a> Branching<'a> {
             }
         };
         let ends = &[End::Low, End::High][..ends];
-        for (axis, span) in spans.iter().enumerate() {
+        for (axis, span) in spans[..if ends.len() == 1 { width } else { spans.len() }]
+            .iter()
+            .enumerate()
+        {
             for &end in ends {
-                *relaxation.input(axis, end) = Lanes::splat(integer(span.low, end));
+                let value = if end == End::Low { span.low } else { span.high };
+                *relaxation.input(axis, end) = Lanes::splat(integer(value, end));
             }
         }
         // For each axis with several values: its next place, and how many lanes that lasts for.

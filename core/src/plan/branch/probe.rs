@@ -3,7 +3,8 @@
 //! Each variable's range is cut into slices, and each slice is bounded in a lane of its own, with
 //! the other variables as they are. That gives three things. A slice that is ruled out narrows its
 //! variable. The least bound of a variable's slices holds for the whole region. And the variable
-//! whose slices come nearest to being ruled out is the one to branch on.
+//! whose slices come nearest to being ruled out is the one to branch on, unless others have often
+//! ruled out whole regions by themselves: the search learns that those should be cut early.
 
 use super::{
     kept::{Kept, Keys},
@@ -18,7 +19,17 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The most slices that one region is tried in. Variables that have not helped of late wait.
-const MAX_SLICES: u64 = 2 * LANES as u64;
+const MAX_SLICES: u64 = 3 * LANES as u64;
+/// What a variable that has not helped is taken to gain, so that it is still tried now and then.
+const LEAST_GAIN: f64 = 0.02;
+/// How much of a record the newest gain makes up, and the newest failure.
+const GAIN_RATE: f64 = 1.0 / 8.0;
+const FAILURE_RATE: f64 = 1.0 / 50.0;
+/// What it counts for, beside closing the whole gap, that a variable rules out every region. Such a
+/// variable shows no gain until late, and should have been cut early.
+const BLAME: f64 = 3.0;
+/// The same for being an enum, whose variant decides which conditions hold at all.
+const NOMINAL: f64 = 0.3;
 /// The most variants of an enum that are each tried on their own.
 const MAX_VARIANTS: u64 = 8;
 
@@ -46,10 +57,14 @@ pub(super) struct Probe {
     bounds: Vec<u64>,
     /// For each run, what the conditions leave of each axis.
     narrowed: Vec<[Lanes; 2]>,
-    /// How much cutting each axis has helped of late, from 0 to 1.
-    merits: Vec<f64>,
+    /// How much of the gap a cut of each axis has closed of late, from 0 to 1.
+    gains: Vec<f64>,
+    /// How often each axis has been the one to rule a region out, of late, from 0 to 1.
+    failures: Vec<f64>,
     /// The slices to branch into, the most promising first.
     chosen: SmallVec<[usize; LANES]>,
+    /// Whether the region lost so much that it is better tried again than cut.
+    pub has_shrunk: bool,
 }
 
 impl Probe {
@@ -60,8 +75,10 @@ impl Probe {
             slices: Vec::with_capacity(2 * LANES),
             bounds: Vec::with_capacity(4 * LANES),
             narrowed: Vec::new(),
-            merits: vec![1.0; task.axes.len()],
+            gains: vec![1.0; task.axes.len()],
+            failures: vec![0.0; task.axes.len()],
             chosen: SmallVec::new(),
+            has_shrunk: false,
         }
     }
 
@@ -78,12 +95,15 @@ impl Probe {
         self.bounds.clear();
         self.narrowed.clear();
         self.chosen.clear();
+        self.has_shrunk = false;
         let runs = self.slices.len().div_ceil(LANES);
         for run in 0..runs {
             self.bound(task, relaxation, kept, region, run * LANES);
         }
         if self.narrow(task, kept, region) {
-            self.choose(kept, region);
+            self.choose(task, kept, region);
+        } else {
+            self.blame();
         }
         (runs, self.chosen.len())
     }
@@ -103,7 +123,8 @@ impl Probe {
             self.trials.push(Trial {
                 axis,
                 parts: if is_listed { span.count() } else { 2 },
-                priority: (self.merits[axis] + 0.02) * (octaves + 0.1),
+                priority: (self.gains[axis] + BLAME * self.failures[axis] + LEAST_GAIN)
+                    * (octaves + 0.1),
                 slices: 0..0,
             });
         }
@@ -114,7 +135,7 @@ impl Probe {
             let fits = lanes + trial.parts <= MAX_SLICES;
             lanes += if fits { trial.parts } else { 0 };
             if !fits {
-                self.merits[trial.axis] += 0.01;
+                self.gains[trial.axis] += LEAST_GAIN / 2.0;
             }
             fits
         });
@@ -219,10 +240,27 @@ impl Probe {
         })
     }
 
-    fn choose(&mut self, kept: &Kept, region: &Region) {
+    /// Credits the axes whose slices were all ruled out. One that did so alone says the most.
+    fn blame(&mut self) {
+        let culprits = self
+            .trials
+            .iter()
+            .filter(|it| self.alive(it).next().is_none());
+        let culprits: SmallVec<[usize; LANES]> = culprits.map(|it| it.axis).collect();
+        if culprits.len() < self.trials.len() {
+            self.failures
+                .iter_mut()
+                .for_each(|it| *it *= 1.0 - FAILURE_RATE);
+            culprits
+                .iter()
+                .for_each(|&it| self.failures[it] += FAILURE_RATE / culprits.len() as f64);
+        }
+    }
+
+    /// What is left of the gap to the best plan in each slice, as a share of that in the region.
+    fn shares(&self, kept: &Kept, region: &Region) -> SmallVec<[f64; 4 * LANES]> {
         let mut cutoffs = SmallVec::<[Option<u64>; 4]>::from_elem(None, self.scales.len());
         kept.cutoffs(&region.bounds, &mut cutoffs);
-        // What is left to do in each slice, as a share of what is left in the region.
         let mut shares = SmallVec::<[f64; 4 * LANES]>::from_iter(
             self.slices
                 .iter()
@@ -249,20 +287,40 @@ impl Probe {
                 shares[slice] *= 1.0 - gained;
             }
         }
+        shares
+    }
 
-        let mut best = (f64::MAX, 0);
+    fn choose(&mut self, task: &Task, kept: &Kept, region: &Region) {
+        let shares = self.shares(kept, region);
+        let (mut best, mut left) = ((f64::MIN, 0), 1.0);
         for (at, trial) in self.trials.iter().enumerate() {
-            let shares = &shares[trial.slices.clone()];
-            let left = shares.iter().sum::<f64>() / shares.len() as f64;
-            let merit = &mut self.merits[trial.axis];
-            *merit += (1.0 - left - *merit) / 8.0;
-            let merit = *merit;
-            let is_forced = self.alive(trial).count() == 1;
-            let score = left - merit - trial.priority / 1000.0 - f64::from(u8::from(is_forced));
-            if score < best.0 {
+            // The slices at its ends that are ruled out are gone already, whichever variable is cut.
+            let (first, last) = {
+                let mut alive = self.alive(trial);
+                let first = alive.next().unwrap_or(0);
+                (first, alive.next_back().unwrap_or(first))
+            };
+            let shares = &shares[first..=last];
+            left *= shares.len() as f64 / trial.slices.len() as f64;
+            let gain = 1.0 - shares.iter().sum::<f64>() / shares.len() as f64;
+            self.gains[trial.axis] += GAIN_RATE * (gain - self.gains[trial.axis]);
+            let nominal = if task.axes[trial.axis].is_nominal {
+                NOMINAL
+            } else {
+                0.0
+            };
+            // A cut that leaves one slice costs nothing. Where all else ties, the widest goes first.
+            let score = match first == last {
+                true => f64::MAX,
+                false => {
+                    gain + nominal + BLAME * self.failures[trial.axis] + trial.priority / 1000.0
+                }
+            };
+            if score > best.0 {
                 best = (score, at);
             }
         }
+        self.has_shrunk = left <= 0.5 && best.0 < f64::MAX;
         let mut chosen: SmallVec<_> = self.alive(&self.trials[best.1]).collect();
         chosen.sort_by_key(|&it| self.bounds_of(it));
         self.chosen = chosen;

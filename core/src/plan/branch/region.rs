@@ -108,8 +108,9 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    pub fn candidates(&self) -> u64 {
-        let counts = self.spans.iter().map(|it| it.count());
+    /// How many candidates it has, if the first so many spans are those of variables.
+    pub fn candidates(&self, variables: usize) -> u64 {
+        let counts = self.spans[..variables].iter().map(|it| it.count());
         counts.fold(1, u64::saturating_mul)
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Task<'a> {
     pub graph: &'a Graph,
     /// Its outputs are the objectives. One that is a high end is to be as great as it can.
     pub question: Question,
-    /// One for each input of the question.
+    /// One for each input of the question, and then one for each of its derived nodes.
     pub axes: Vec<Axis<'a>>,
     /// The variables of a plan, in the order that breaks ties.
     pub plan: Vec<Least>,

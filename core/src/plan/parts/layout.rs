@@ -11,6 +11,10 @@ use crate::plan::{
 };
 use itertools::Itertools;
 
+/// How many variables a narrow node may have. Each is tried: with too few a layer's own terms are
+/// wide, and with too many a sum over all layers is narrow.
+const NARROW: [usize; 8] = [1, 2, 3, 4, 6, 9, 14, 24];
+
 /// A part, with the conditions and terms that belong to it.
 pub(super) struct Piece {
     pub part: Part,
@@ -50,23 +54,30 @@ impl<'a> Layout<'a> {
                 inputs,
                 conditions,
                 outputs,
+                ..
             },
         ) = (whole.graph, &whole.question);
         let objectives = outputs.iter().map(|it| it.0).collect_vec();
-        let totals = Totals::find(graph, conditions, &objectives, inputs.len())?;
-        let support = |id: &Id| totals.supports[id.at()].as_ref();
-        let (narrow, wide): (Vec<_>, Vec<_>) =
-            conditions.iter().partition(|it| support(it).is_some());
         let mut bits = vec![0.0; graph.variables.len()];
         for (&variable, axis) in inputs.iter().zip(&whole.axes) {
             bits[variable] = (axis.domain.last_index()? as f64 + 1.0).log2();
         }
-        let terms = totals.totals.iter().flat_map(|it| &it.terms);
-        let tree = Tree::new(
-            &bits,
-            narrow.iter().chain(terms).filter_map(support),
-            &totals.shared,
-        )?;
+        let limits = NARROW.into_iter().filter(|&it| it < inputs.len());
+        let tries = limits.filter_map(|narrow| {
+            let totals = Totals::find(graph, conditions, &objectives, narrow)?;
+            let all = conditions
+                .iter()
+                .chain(totals.totals.iter().flat_map(|it| &it.terms));
+            let supports = all.filter_map(|it| totals.supports[it.at()].as_ref());
+            Some((Tree::new(&bits, supports, &totals.shared)?, totals))
+        });
+        let (tree, totals) = tries.min_by(|a, b| {
+            let measures = a.1.measures.len().cmp(&b.1.measures.len());
+            a.0.size.total_cmp(&b.0.size).then(measures)
+        })?;
+        let support = |id: &Id| totals.supports[id.at()].as_ref();
+        let (narrow, wide): (Vec<_>, Vec<_>) =
+            conditions.iter().partition(|it| support(it).is_some());
 
         // What belongs to each part: a condition, or a term of a total.
         let mut owned = vec![Vec::new(); tree.parts.len()];
@@ -147,6 +158,7 @@ impl<'a> Layout<'a> {
             plan: self.least(&inputs, 0..self.whole.plan.len()),
             question: Question {
                 inputs,
+                derived: Vec::new(),
                 ..self.whole.question.clone()
             },
         }
@@ -171,6 +183,7 @@ impl<'a> Layout<'a> {
             plan: self.least(&piece.inputs, piece.variables.iter().copied()),
             question: Question {
                 inputs: (0..piece.inputs.len()).collect(),
+                derived: Vec::new(),
                 conditions: piece.conditions.clone(),
                 outputs: outputs.collect(),
             },

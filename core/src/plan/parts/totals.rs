@@ -15,8 +15,6 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
-/// The most variables of a narrow node.
-const MAX_NARROW: usize = 24;
 /// The most measures. With more, hardly any plan of a part beats another.
 const MAX_MEASURES: usize = 6;
 const MAX_TERMS: usize = 1 << 16;
@@ -133,15 +131,16 @@ pub(super) struct Totals {
 }
 
 impl Totals {
+    /// A narrow node depends on at most `narrow` variables.
     pub fn find(
         graph: &Graph,
         conditions: &[Id],
         objectives: &[Id],
-        variables: usize,
+        narrow: usize,
     ) -> Option<Self> {
         let cone = graph.cone(conditions.iter().chain(objectives).copied());
         let mut found = Self {
-            supports: supports(graph, &cone, MAX_NARROW.min(variables * 2 / 3))?,
+            supports: supports(graph, &cone, narrow)?,
             totals: Vec::new(),
             measures: Vec::new(),
             shared: Vec::new(),

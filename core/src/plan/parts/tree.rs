@@ -32,6 +32,8 @@ pub(super) struct Tree {
     pub parts: Vec<Part>,
     /// The part that owns each variable.
     owners: Vec<usize>,
+    /// The bits of candidates in its largest part, with the context.
+    pub size: f64,
 }
 
 impl Tree {
@@ -96,7 +98,7 @@ impl Tree {
 
         let (mut owners, mut depths) = (vec![0; bits.len()], vec![0; parts.len()]);
         let all: f64 = bits.iter().sum();
-        let count = parts.len();
+        let (count, mut largest) = (parts.len(), 0.0);
         for (at, part) in parts.iter_mut().enumerate() {
             part.own.sort_unstable();
             part.own.iter().for_each(|&it| owners[it] = at);
@@ -112,6 +114,7 @@ impl Tree {
                 .chain(&part.context)
                 .map(|&it| bits[it])
                 .sum();
+            largest = size.max(largest);
             let is_inner = !part.children.is_empty() && at + 1 < count;
             if size > MAX_SHARE * all
                 || (is_inner && size > MAX_INNER_BITS)
@@ -120,7 +123,11 @@ impl Tree {
                 return None;
             }
         }
-        Some(Self { parts, owners })
+        Some(Self {
+            parts,
+            owners,
+            size: largest,
+        })
     }
 
     /// The lowest part that owns one of some variables. The others are its own or in its context.

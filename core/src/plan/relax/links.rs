@@ -5,15 +5,18 @@
 
 use crate::{
     description::{Binary, FloatBinary, FloatUnary},
-    plan::graph::{Graph, Id, Node},
+    plan::graph::{Graph, Id, Node, Range},
 };
 use smallvec::SmallVec;
 
-/// The most factors in a product, which keeps it far from overflowing an `f64`.
-pub(super) const MAX_FACTORS: usize = 15;
+/// The most factors that a product is taken apart into.
+pub(super) const MAX_FACTORS: usize = 40;
 
 /// The rules are recursive, so they take no node apart that is further than this from a leaf.
 pub(super) const MAX_HEIGHT: u32 = 64;
+
+/// Two sums that both have more terms than this are not multiplied out.
+const MAX_SHORT_TERMS: f32 = 4.0;
 
 /// Whether a node is a finite number from 0 up, as every integer is.
 pub(super) fn is_size(graph: &Graph, id: Id) -> bool {
@@ -132,6 +135,20 @@ impl Factors {
         }
     }
 
+    /// Whether no product of some of them can overflow an `f64`.
+    pub fn is_moderate(&self, graph: &Graph) -> bool {
+        let sizes = self.0.iter().map(|&(id, power)| {
+            let size = match graph.range(id) {
+                Range::Float(it) if power < 0 => it.high.max(it.low.recip()),
+                range => range.float().high,
+            };
+            (0..power.unsigned_abs())
+                .map(|_| size.max(1.0))
+                .product::<f64>()
+        });
+        sizes.product::<f64>() < 1e280
+    }
+
     pub fn degree(&self) -> usize {
         self.0.iter().map(|it| it.1.unsigned_abs() as usize).sum()
     }
@@ -172,6 +189,8 @@ pub(super) struct Capacity {
 pub(super) struct Links {
     /// For each node, its bit if it is a divisor, and its trends.
     nodes: Vec<(u64, Trends)>,
+    /// For each node, about how many terms it has when it is multiplied out.
+    terms: Vec<f32>,
     pub capacities: Vec<Capacity>,
 }
 
@@ -197,9 +216,20 @@ impl Links {
                 }
             }
         }
+        let mut terms = vec![1.0; graph.len()];
         for &id in cone {
+            let (shape, of) = (Shape::of(graph, id), |id: Id| terms[id.at()]);
+            terms[id.at()] = match shape {
+                Shape::Product(a, b) => of(a) * of(b),
+                Shape::Sum(a, b) | Shape::Select(_, a, b) | Shape::Min(a, b) | Shape::Max(a, b) => {
+                    of(a) + of(b)
+                }
+                Shape::Floor(a, _) | Shape::Ceil(a, _) | Shape::Ratio(a, _) => of(a),
+                Shape::Same(a) | Shape::Difference(a, _) => of(a),
+                Shape::Other => 1.0,
+            };
             let of = |id: Id| nodes[id.at()].1;
-            let inherited = match Shape::of(graph, id) {
+            let inherited = match shape {
                 Shape::Product(a, b) | Shape::Sum(a, b) | Shape::Select(_, a, b) => {
                     of(a).with(of(b))
                 }
@@ -213,8 +243,27 @@ impl Links {
         }
         Self {
             nodes,
+            terms,
             capacities: Vec::new(),
         }
+    }
+
+    /// The factor with the most terms, if to multiply it out with the others would make too many.
+    pub fn too_long(&self, factors: &Factors) -> Option<(Id, i8)> {
+        let terms = |it: &(Id, i8)| {
+            self.terms
+                .get(it.0.at())
+                .copied()
+                .filter(|_| it.1 > 0)
+                .unwrap_or(1.0)
+        };
+        let mut long = factors.0.iter().filter(|it| terms(it) > MAX_SHORT_TERMS);
+        let first = long.next()?;
+        Some(
+            *[first, long.next()?]
+                .into_iter()
+                .max_by(|a, b| terms(a).total_cmp(&terms(b)))?,
+        )
     }
 
     /// A node's bit, or 0 if it is no divisor.

@@ -21,7 +21,7 @@ use super::graph::{
 use intervals::Intervals;
 use links::{Links, MAX_HEIGHT};
 use tape::Tape;
-use writer::Writer;
+use writer::{Writer, outwards};
 
 /// A condition narrows its variables if it is no further than this from them. Longer ones seldom
 /// do, and the search finds the same by trying parts of a range.
@@ -42,6 +42,8 @@ pub(super) enum Rules {
 pub(super) struct Question {
     /// The variables whose ranges change from region to region.
     pub inputs: Vec<usize>,
+    /// Nodes that regions give a range too. They are inputs after the variables, except at points.
+    pub derived: Vec<Id>,
     /// In the order that the model checks them.
     pub conditions: Vec<Id>,
     pub outputs: Vec<(Id, End)>,
@@ -68,6 +70,16 @@ impl<'g> Relaxation<'g> {
             .inputs
             .iter()
             .flat_map(|it| std::iter::repeat_n(most(it), width));
+        let derived = &question.derived[..if rules == Rules::Points {
+            0
+        } else {
+            question.derived.len()
+        }];
+        let inputs = inputs.chain(
+            derived
+                .iter()
+                .flat_map(|&it| [outwards(graph.range(it), High); 2]),
+        );
         let writer = Writer::new(inputs, width * cone.len() + 16);
         let mut intervals = Intervals::new(graph, writer, rules == Rules::Points);
         for (at, &variable) in question.inputs.iter().enumerate() {
@@ -77,7 +89,10 @@ impl<'g> Relaxation<'g> {
         if rules > Rules::Points {
             let is_short = |it: &Id| graph.height(*it) <= NARROWING_HEIGHT;
             let short: Vec<_> = conditions.iter().copied().filter(is_short).collect();
-            intervals.narrow(&short);
+            let ranges = (question.inputs.len()..)
+                .zip(derived)
+                .map(|(at, &id)| (id, [0, 1].map(|end| intervals.writer.input(2 * at + end))));
+            intervals.narrow(&short, &Vec::from_iter(ranges));
             intervals.links = Links::new(graph, &cone);
             intervals.fuel = 256 + 4 * cone.len();
         }
@@ -100,6 +115,7 @@ impl<'g> Relaxation<'g> {
                 intervals.check(condition);
             }
         }
+        let derived = Vec::from_iter(derived.iter().map(|&it| intervals.check_range(it)));
         let mut outputs = vec![intervals.alive];
         outputs.extend(
             question
@@ -109,7 +125,12 @@ impl<'g> Relaxation<'g> {
         );
         if rules > Rules::Points {
             let narrowed = question.inputs.iter().map(|&it| intervals.variables[it]);
-            outputs.extend(narrowed.flatten().flatten());
+            outputs.extend(
+                narrowed
+                    .flatten()
+                    .flatten()
+                    .chain(derived.into_iter().flatten()),
+            );
         }
         Self {
             tape: intervals.writer.finish(&outputs),

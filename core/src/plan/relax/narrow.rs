@@ -21,12 +21,24 @@ use crate::{
 };
 
 impl Intervals<'_> {
-    /// Narrows what the conditions constrain. Ends that are written afterwards use that.
-    pub(super) fn narrow(&mut self, conditions: &[Id]) {
-        let Some(last) = conditions.iter().max() else {
+    /// Narrows what the conditions constrain, and some nodes to given ranges. Ends that are written
+    /// afterwards use that.
+    pub(super) fn narrow(&mut self, conditions: &[Id], ranges: &[(Id, [Register; 2])]) {
+        let nodes = conditions.iter().chain(ranges.iter().map(|it| &it.0));
+        let Some(last) = nodes.max().map(|it| Id(it.0 + 1)) else {
             return;
         };
         let mut demands = vec![[None; 2]; self.graph.len()];
+        for &(id, ends) in ranges {
+            demands[id.at()] = ends.map(Some);
+            let own = self.both(id);
+            self.known[id.at()] = [Low, High].map(|end| {
+                Some(
+                    self.writer
+                        .tighter(own[end as usize], ends[end as usize], end),
+                )
+            });
+        }
         for &condition in conditions {
             self.require(&mut demands, condition, true, self.writer.one);
         }
@@ -55,6 +67,14 @@ impl Intervals<'_> {
         }
         self.known.fill([None; 2]);
         self.demanded = demands;
+    }
+
+    /// Rules out the lanes where a node has no value left, and gives its ends.
+    pub(super) fn check_range(&mut self, id: Id) -> [Register; 2] {
+        let ends = self.both(id);
+        let is_left = self.writer.apply(Code::AtMost, ends);
+        self.alive = self.writer.and(self.alive, is_left);
+        ends
     }
 
     /// Demands that a condition has this truth, in the lanes where `gate` is 1.

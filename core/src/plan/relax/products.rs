@@ -49,6 +49,7 @@ impl Intervals<'_> {
                 let (low, tiny) = (self.lowered(low), self.writer.constant(1e-250));
                 self.writer.apply(Code::Sub, [low, tiny])
             }
+            false if low.register == self.writer.zero => return None,
             false => self.whole(low).register,
         })
     }
@@ -114,12 +115,20 @@ impl Intervals<'_> {
 
     /// The low end of a product.
     fn product(&mut self, mut factors: Factors) -> Estimate {
-        let mut constants = Factors::default();
+        if !factors.is_moderate(self.graph) {
+            return exact(self.writer.zero);
+        }
+        // Constants, and factors that are too long to take part.
+        let mut others = Factors::default();
         factors.0.retain(|factor| {
             let is_constant = self.graph.range(factor.0).is_point();
-            constants.0.extend(is_constant.then_some(*factor));
+            others.0.extend(is_constant.then_some(*factor));
             !is_constant
         });
+        while let Some((id, power)) = self.links.too_long(&factors) {
+            factors.raise(id, -power);
+            others.raise(id, power);
+        }
         let low = match self.products.get(&factors) {
             Some(&known) => known,
             None if self.fuel == 0 || !self.is_linked(&factors) => self.apart(&factors),
@@ -130,8 +139,8 @@ impl Intervals<'_> {
                 low
             }
         };
-        let constants = self.apart(&constants);
-        self.times(low, constants)
+        let others = self.apart(&others);
+        self.times(low, others)
     }
 
     fn at_capacity(&mut self, factors: &Factors) -> Estimate {
@@ -161,7 +170,10 @@ impl Intervals<'_> {
                     room = u64::MAX;
                 }
             }
-            if room as f64 >= EXACT || scaled.degree() > MAX_FACTORS {
+            if room as f64 >= EXACT
+                || scaled.degree() > MAX_FACTORS
+                || !scaled.is_moderate(self.graph)
+            {
                 continue;
             }
             let room = self.writer.constant(room as f64);
