@@ -7,6 +7,7 @@ impl Twin {
         Self {
             model: text.to_string(),
             plain: text.to_string(),
+            signed: None,
         }
     }
 
@@ -21,6 +22,21 @@ impl Twin {
         Self {
             model: fill(model, |part| &part.model),
             plain: fill(plain, |part| &part.plain),
+            signed: None,
+        }
+    }
+
+    fn signed(&self) -> String {
+        self.signed
+            .clone()
+            .unwrap_or_else(|| format!("i128::from({})", self.plain))
+    }
+
+    /// The value as an operand of `max`, where a negative one is 0.
+    fn at_least_zero(self) -> Self {
+        Self {
+            plain: format!("u64::try_from({}.max(0)).ok()?", self.signed()),
+            ..self
         }
     }
 
@@ -29,10 +45,20 @@ impl Twin {
     }
 }
 
-fn operator(sign: &str, left: Twin, right: Twin) -> Twin {
+pub fn operator(sign: &str, left: Twin, right: Twin) -> Twin {
     let name = match sign {
-        "+" => "add",
-        "-" => "sub",
+        "+" | "-" => {
+            let signed = format!("({} {sign} {})", left.signed(), right.signed());
+            let (model, plain) = (
+                format!("({} {sign} {})", left.model, right.model),
+                format!("u64::try_from({signed}).ok()?"),
+            );
+            return Twin {
+                model,
+                plain,
+                signed: Some(signed),
+            };
+        }
         "*" => "mul",
         "/" => "div",
         _ => "rem",
@@ -56,7 +82,7 @@ impl Generator {
     /// A number that no index enters.
     pub fn fixed(&mut self, depth: u32) -> Twin {
         let inner = depth.saturating_sub(1);
-        match self.random.u32(..if depth == 0 { 3 } else { 9 }) {
+        match self.random.u32(..if depth == 0 { 3 } else { 13 }) {
             0 => self.literal(0),
             1 | 2 => Twin::same(self.random.choice(&self.fixed).unwrap()),
             3..=5 => {
@@ -71,6 +97,38 @@ impl Generator {
                     &parts,
                 )
             }
+            8 => {
+                let parts = [self.fixed(inner), self.fixed(inner)];
+                match self.random.u32(..5) {
+                    0 => Twin::fill("parts({0}, {1}).0", "plain_parts({0}, {1})?.0", &parts),
+                    1 => Twin::fill("parts({0}, {1}).1", "plain_parts({0}, {1})?.1", &parts),
+                    2 => Twin::fill("{0}.gcd({1})", "plain_gcd({0}, {1})", &parts),
+                    3 => Twin::fill("kind.weight()", "[2_u64, 1, 4][kind as usize]", &[]),
+                    _ => Twin::fill(
+                        "(CHIP.lanes - CHIP.banks + CHIP.lanes * CHIP.banks / CHIP.lanes)",
+                        "4_u64",
+                        &[],
+                    ),
+                }
+            }
+            9 => {
+                let rounding = self.pick(&["ceil", "floor", "round"]);
+                let rate = self.pick(&[
+                    "CHIP.rate",
+                    "(CHIP.rate * CHIP.share)",
+                    "(CHIP.share - CHIP.rate + 4.0)",
+                    "0.25",
+                ]);
+                Twin::both(
+                    &format!("(({{0}} as f64 / {rate}).{rounding}() as u64)"),
+                    &[self.fixed(inner)],
+                )
+            }
+            10 => {
+                let (sum, subtracted) = (self.fixed(inner), self.fixed(inner));
+                operator("+", operator("-", sum, subtracted), self.fixed(inner))
+            }
+            11 => self.fold(),
             _ if self.random.bool() => Twin::both("bits({0})", &[self.fixed(inner)]),
             _ => Twin::fill(
                 "called({0}, {1})",
@@ -78,6 +136,62 @@ impl Generator {
                 &[self.fixed(inner), self.fixed(inner)],
             ),
         }
+    }
+
+    /// A fold that no outer index enters.
+    fn fold(&mut self) -> Twin {
+        let (item, outer) = (self.name(), std::mem::take(&mut self.moving));
+        let source = match self.wild && self.random.bool() {
+            true => Twin::fill(
+                "list.iter().copied()",
+                "list.iter().map(|&n| u64::from(n))",
+                &[],
+            ),
+            false => Twin::both("({0}..{1})", &[self.literal(0), self.fixed(0)]),
+        };
+        self.moving.push(item.clone());
+        let parts = [
+            source,
+            Twin::same(item),
+            self.condition(0),
+            self.near_index(),
+        ];
+        self.moving = outer;
+        let (end, plain) = match self.random.u32(..if self.wild { 7 } else { 4 }) {
+            0 => ("sum::<u64>()", "try_fold(0_u64, u64::checked_add)?"),
+            1 => ("count()", "count() as u64"),
+            2 => ("max().unwrap_or(7)", "max().unwrap_or(7)"),
+            3 => ("min().unwrap_or(7)", "min().unwrap_or(7)"),
+            4 => ("product::<u64>()", "try_fold(1_u64, u64::checked_mul)?"),
+            5 => ("min().unwrap()", "min()?"),
+            _ => {
+                let (name, found) = *self
+                    .random
+                    .choice(&[("any", "true"), ("all", "false")])
+                    .unwrap();
+                let plain = format!(
+                    "('search: {{ for {{1}} in {{0}} {{ if {{2}} == {found} {{ break 'search {found}; }} }} !{found} }} as u64)"
+                );
+                return Twin::fill(
+                    &format!("({{0}}.{name}(|{{1}}| {{2}}) as u64)"),
+                    &plain,
+                    &parts,
+                );
+            }
+        };
+        // A count never looks at its items.
+        let (map, item) = if end == "count()" {
+            ("", "0_u64")
+        } else {
+            (".map(|{1}| {3})", "{3}")
+        };
+        Twin::fill(
+            &format!("{{0}}.filter(|&{{1}}| {{2}}){map}.{end}"),
+            &format!(
+                "({{ let mut kept = Vec::new(); for {{1}} in {{0}} {{ if {{2}} {{ kept.push({item}); }} }} kept.into_iter().{plain} }})"
+            ),
+            &parts,
+        )
     }
 
     /// A number in which each index has a slope of at most 1, as a bound of an inner loop needs.
@@ -103,7 +217,13 @@ impl Generator {
             4 => operator("*", self.number(inner), self.fixed(0)),
             5 => {
                 let method = self.pick(&["{0}.min({1})", "{0}.max({1})", "{0}.abs_diff({1})"]);
-                Twin::both(method, &[self.near_index(), self.fixed(1)])
+                let (moving, fixed) = (self.near_index(), self.fixed(1));
+                let fixed = if method.contains("max") {
+                    fixed.at_least_zero()
+                } else {
+                    fixed
+                };
+                Twin::both(method, &[moving, fixed])
             }
             6 => Twin::both(
                 "(if {0} { {1} } else { {2} })",
@@ -124,7 +244,11 @@ impl Generator {
             self.pick(&["==", "==", "!=", "<", "<", "<=", ">", ">="])
         );
         match self.random.u32(..if depth == 0 { 6 } else { 8 }) {
-            0 => Twin::same("(kind == Kind::Green)"),
+            0 => Twin::same(self.pick(&[
+                "(kind == Kind::Green)",
+                "(a as f64 <= CHIP.rate)",
+                "(CHIP.share < CHIP.rate)",
+            ])),
             1 if self.wild => Twin::both(&relation, &[self.number(1), self.number(1)]),
             2 if self.moving.len() == 1 => {
                 let scaled = operator("*", self.near_index(), self.fixed(0));

@@ -3,7 +3,7 @@
 use crate::{Generator, Twin};
 
 impl Generator {
-    fn name(&mut self) -> String {
+    pub fn name(&mut self) -> String {
         self.names += 1;
         format!("_v{}", self.names)
     }
@@ -44,14 +44,28 @@ impl Generator {
         } else {
             self.number(1)
         };
-        Twin::fill("cost!({0});\n", "{0}", &[amount])
+        self.cost(amount)
+    }
+
+    pub fn cost(&mut self, amount: Twin) -> Twin {
+        let (model, plain) = match (self.is_fractional, self.random.u32(..6)) {
+            (false, 0) => (
+                "{ let _named = cost!({0}); require!(_named != 13, \"{_named}\"); }\n",
+                "Some({0}).filter(|&it| it != 13)?",
+            ),
+            (false, _) => ("cost!({0});\n", "{0}"),
+            (true, 0 | 1) => ("cost!({0});\n", "{0}.checked_mul(4)?"),
+            (true, 2) => ("cost!({0} as f64 * CHIP.share);\n", "{0}.checked_mul(2)?"),
+            (true, _) => ("cost!({0} as f64 / 4.0);\n", "{0}"),
+        };
+        Twin::fill(model, plain, &[amount])
     }
 
     fn statement(&mut self, depth: u32) -> Twin {
         let Some(inner) = depth.checked_sub(1) else {
             return self.leaf();
         };
-        match self.random.u32(..14) {
+        match self.random.u32(..17) {
             0 | 1 => Twin::fill(
                 "if {0} {\n{1}} else {\n{2}}\n",
                 "(if {0} { {1} } else { {2} })",
@@ -84,6 +98,8 @@ impl Generator {
                 &[self.site(), self.statement(depth)],
             ),
             5 if self.wild => self.list_loop(inner),
+            6 | 7 if self.wild => self.stateful_loop(inner),
+            8..=10 if self.wild || self.moving.is_empty() => self.tiled_loop(inner),
             _ => self.range_loop(inner),
         }
     }
@@ -103,96 +119,15 @@ impl Generator {
                 };
                 Twin::fill(
                     "called({0}, {1});\n",
-                    "plain_called({0}, {1})?",
+                    if self.is_fractional {
+                        "(plain_called({0}, {1})? * 4)"
+                    } else {
+                        "plain_called({0}, {1})?"
+                    },
                     &[count, self.fixed(0)],
                 )
             }
             _ => self.site(),
         }
-    }
-
-    fn body(&mut self, index: &str, depth: u32) -> Twin {
-        self.moving.push(index.to_owned());
-        let body = self.block(depth);
-        self.moving.pop();
-        body
-    }
-
-    fn combined(&mut self, is_parallel: bool) -> Twin {
-        match is_parallel {
-            true => Twin::fill("#[parallel]\n", "total.max(trip)", &[]),
-            false => Twin::fill("", "total.checked_add(trip)?", &[]),
-        }
-    }
-
-    fn range_loop(&mut self, depth: u32) -> Twin {
-        let (index, is_free) = (self.name(), self.wild || self.moving.is_empty());
-        let start = if self.random.u32(..3) == 0 {
-            self.near_index()
-        } else {
-            Twin::same("0_u64")
-        };
-        let end = self.near_index();
-        let split = match is_free && self.random.u32(..4) == 0 {
-            true => Twin::fill(
-                "#[split({0})]\n",
-                "end = start + end.saturating_sub(start).div_ceil({0});",
-                &[self.literal(1)],
-            ),
-            false => Twin::default(),
-        };
-        let is_parallel = (self.wild || (depth == 0 && is_free)) && self.random.u32(..4) == 0;
-        // The dearest trip of a curve has no closed form.
-        let body = match is_parallel && !self.wild {
-            true => {
-                self.moving.push(index.clone());
-                let parts = [self.condition(1), self.near_index(), self.near_index()];
-                self.moving.pop();
-                Twin::fill(
-                    "cost!(if {0} { {1} } else { {2} });\n",
-                    "(if {0} { {1} } else { {2} })",
-                    &parts,
-                )
-            }
-            false => self.body(&index, depth),
-        };
-        let parts = [
-            start,
-            end,
-            split,
-            self.combined(is_parallel),
-            body,
-            Twin::same(index),
-        ];
-        Twin::fill(
-            "{3}{2}for {5} in {0}..{1} {\n{4}}\n",
-            "({ let (start, mut end, mut total) = ({0}, {1}, 0_u64); {2}
-                for {5} in start..end { let trip = {4}; total = {3}; } total })",
-            &parts,
-        )
-    }
-
-    fn list_loop(&mut self, depth: u32) -> Twin {
-        let item = self.name();
-        let source = self.pick(&[
-            "list.iter()",
-            "list.iter().rev().skip(1)",
-            "list.iter().step_by(2).take(2)",
-            "list[1..].iter()",
-        ]);
-        let is_parallel = self.random.u32(..4) == 0;
-        let parts = [
-            self.combined(is_parallel),
-            self.body(&item, depth),
-            Twin::same(item),
-        ];
-        let plain = source.replace("list[1..]", "list.get(1..)?");
-        Twin::fill(
-            &format!("{{0}}for {{2}} in {source} {{\n{{1}}}}\n"),
-            &format!(
-                "({{ let mut total = 0_u64; for {{2}} in {plain}.map(|&n| u64::from(n)) {{ let trip = {{1}}; total = {{0}}; }} total }})"
-            ),
-            &parts,
-        )
     }
 }

@@ -1,7 +1,7 @@
 //! Each construct of the language, through the function and through the interpreter.
 
 use crate::assert_costs;
-use cyclecast::{DataType, Param, Target, description::Unit, estimators, model, opaque};
+use cyclecast::{DataType, Param, Target, estimators, model, opaque};
 
 /// Transposes blocks ahead of the weight-gradient multiply.
 #[model]
@@ -60,7 +60,10 @@ fn the_description_has_names_labels_and_places() {
         .find(|level| level.name == "block")
         .unwrap();
     assert_eq!(
-        (block.label, model.levels[block.parent as usize].name),
+        (
+            block.label.as_deref(),
+            &*model.levels[block.parent.index()].name
+        ),
         (Some("BlockLoop"), "worker")
     );
     let line = include_str!("constructs.rs")
@@ -72,10 +75,7 @@ fn the_description_has_names_labels_and_places() {
         model.docs,
         "Transposes blocks ahead of the weight-gradient multiply."
     );
-    assert_eq!(
-        (model.unit, buffer::MODEL.unit),
-        (Unit::Cycles, Unit::Bytes)
-    );
+    assert_eq!((&*model.unit, &*buffer::MODEL.unit), ("cycles", "bytes"));
 }
 
 #[test]

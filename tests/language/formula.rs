@@ -11,7 +11,7 @@
 use cyclecast::explain::Formula;
 use std::collections::HashMap;
 
-pub fn evaluate<'a>(formula: &'a Formula, values: impl Iterator<Item = (&'a str, u64)>) -> u64 {
+pub fn evaluate<'a>(formula: &'a Formula, values: impl Iterator<Item = (&'a str, u64)>) -> f64 {
     let mut names: HashMap<_, _> = values.map(|(name, value)| (name, value as f64)).collect();
     for (name, meaning) in &formula.definitions {
         let value = Reader {
@@ -30,7 +30,7 @@ pub fn evaluate<'a>(formula: &'a Formula, values: impl Iterator<Item = (&'a str,
     };
     let value = reader.binary(0);
     assert_eq!(reader.rest, "", "in {formula}");
-    value.round() as u64
+    value
 }
 
 type Operator = (&'static str, fn(f64, f64) -> f64);
@@ -89,15 +89,15 @@ impl Reader<'_> {
         }
     }
 
-    /// What follows `sum(`, which is left where multiplying out would be longer still.
-    fn sum(&mut self) -> f64 {
+    /// The terms of a `sum(.. for i in ..)` or the like, if that is what follows the bracket.
+    fn terms(&mut self) -> Option<Vec<f64>> {
         let mut depth = 0;
         let mut places = self.rest.char_indices();
         let end = places.find(|&(at, c)| {
             depth += i32::from(c == '(') - i32::from(c == ')');
-            depth == 0 && self.rest[at..].starts_with(" for ")
+            depth < 0 || (depth == 0 && self.rest[at..].starts_with(" for "))
         });
-        let (body, head) = self.rest.split_at(end.unwrap().0);
+        let (body, head) = self.rest.split_at(end.filter(|_| depth == 0)?.0);
         let index;
         (index, self.rest) = head[" for ".len()..].split_once(" in ").unwrap();
         let trips = self.until("..") as u64..self.until(")") as u64;
@@ -110,7 +110,7 @@ impl Reader<'_> {
             }
             .binary(0)
         });
-        terms.sum()
+        Some(terms.collect())
     }
 
     /// What follows `match`.
@@ -136,9 +136,13 @@ impl Reader<'_> {
             return -self.primary();
         }
         let rest = self.rest.trim_start();
+        let is_fraction = rest
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .strip_prefix('.')
+            .is_some_and(|it| !it.starts_with('.'));
         let word;
         (word, self.rest) = rest.split_at(
-            rest.find(|c: char| !c.is_alphanumeric())
+            rest.find(|c: char| !c.is_alphanumeric() && c != '_' && !(c == '.' && is_fraction))
                 .unwrap_or(rest.len()),
         );
         if word == "if" {
@@ -152,8 +156,21 @@ impl Reader<'_> {
         if !self.eat("(") {
             return word.parse().unwrap_or_else(|_| self.names[word]);
         }
+        if let Some(terms) = self.terms().map(Vec::into_iter) {
+            return match word {
+                "sum" => terms.sum(),
+                "max" => terms.fold(0.0, f64::max),
+                _ => terms.fold(u64::MAX as f64, f64::min),
+            };
+        }
         match word {
-            "sum" => self.sum(),
+            "round" => self.until(")").round(),
+            "gcd" => {
+                let (a, b) = (self.until(",") as u64, self.until(")") as u64);
+                (1..=a.max(b))
+                    .rfind(|it| a % it == 0 && b % it == 0)
+                    .unwrap_or(0) as f64
+            }
             "min" => self.until(",").min(self.until(")")),
             "max" => self.until(",").max(self.until(")")),
             "floor" => self.until(")").floor(),

@@ -9,6 +9,7 @@
     trivial_numeric_casts
 )]
 
+mod additions;
 mod closed_forms;
 mod constructs;
 mod diagnostics;
@@ -25,6 +26,7 @@ mod formula;
 mod generated;
 mod hygiene;
 mod properties;
+mod wishes;
 
 /// Checks that the function and the interpreter both give a value.
 #[macro_export]
@@ -33,7 +35,7 @@ macro_rules! assert_costs {
         let mut arguments = cyclecast::interpret::Arguments::new($model::MODEL);
         let values: &[cyclecast::Value] = &[$(cyclecast::Param::to_value(&$argument)),*];
         for (parameter, value) in $model::MODEL.parameters.iter().zip(values) {
-            let _ = arguments.set_value(parameter.name, value.clone()).unwrap();
+            let _ = arguments.set_value(&parameter.name, value.clone()).unwrap();
         }
         let expected: Result<u64, cyclecast::ErrorKind> = $expected;
         let result = $model::checked($($argument),*);

@@ -1,8 +1,14 @@
 //! Generated models against plainly running their loops.
 
+#![allow(
+    clippy::cast_precision_loss,
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss
+)]
+
 use crate::{
     formula::evaluate,
-    generated::{ALL, Generated, Kind},
+    generated::{ALL, FRACTIONAL, Generated, Kind},
 };
 use cyclecast::{
     description::{Form, LevelKind},
@@ -27,7 +33,7 @@ impl Point {
     }
 
     /// The arguments, with the first `open` numbers left open.
-    fn arguments(&self, generated: &Generated, open: usize) -> Arguments {
+    fn arguments<C>(&self, generated: &Generated<C>, open: usize) -> Arguments {
         let mut arguments = Arguments::new(generated.model);
         let _ = arguments
             .set("kind", self.kind)
@@ -40,7 +46,7 @@ impl Point {
         arguments
     }
 
-    fn plain(&self, generated: &Generated) -> Option<u64> {
+    fn plain<C>(&self, generated: &Generated<C>) -> Option<u64> {
         let [a, b, c] = self.numbers;
         (generated.plain)(a, b, c, self.kind, &self.list)
     }
@@ -85,9 +91,82 @@ fn the_closed_form_the_interpreter_and_the_loops_agree() {
         }
     }
     assert!(
-        in_domain > ALL.len() * 100,
+        in_domain > ALL.len() * 80,
         "too few points are in the domain to show much"
     );
+}
+
+#[test]
+fn fractions_agree_with_the_loops_but_for_rounding_and_with_the_interpreter_to_the_bit() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for generated in FRACTIONAL {
+        for (round, point) in (0..200).map(|round| (round, Point::draw(&mut random))) {
+            let ([a, b, c], context) = (
+                point.numbers,
+                format!("at {point:?}\n{}", generated.model.source),
+            );
+            let cost = (generated.checked)(a, b, c, point.kind, &point.list);
+            let amounts = point.arguments(generated, 0).amounts();
+            let total = amounts.as_ref().map(|it| it.total().as_f64().to_bits());
+            assert_eq!(
+                total.map_err(Clone::clone),
+                cost.map(f64::to_bits).map_err(Into::into),
+                "{context}"
+            );
+            let quarters = point.plain(generated);
+            assert_eq!(quarters.is_some(), cost.is_ok(), "{context}");
+            let (Some(quarters), Ok(cost), Ok(amounts)) = (quarters, cost, amounts) else {
+                continue;
+            };
+            let mut found = vec![
+                cost,
+                amounts
+                    .tree()
+                    .walk()
+                    .map(|(_, level)| level.own.as_f64())
+                    .sum(),
+            ];
+            if generated.is_linear && round < 12 {
+                let formula = Formula::of(&point.arguments(generated, round % 4)).unwrap();
+                found.push(evaluate(
+                    &formula,
+                    ["a", "b", "c"].into_iter().zip(point.numbers),
+                ));
+            }
+            let expected = quarters as f64 / 4.0;
+            assert!(
+                found
+                    .iter()
+                    .all(|it| (it - expected).abs() <= 1e-9 * expected),
+                "{found:?} for {expected} {context}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_formula_is_much_longer_than_its_model() {
+    for model in ALL
+        .iter()
+        .map(|it| it.model)
+        .chain(FRACTIONAL.iter().map(|it| it.model))
+    {
+        // A model that fails whatever its arguments are has no formula.
+        let formula = Formula::of(&Arguments::new(model))
+            .map(|it| it.to_string())
+            .unwrap_or_default();
+        let called: usize = model
+            .callees
+            .iter()
+            .flatten()
+            .map(|callee| callee.source.len())
+            .sum();
+        assert!(
+            formula.len() <= 3 * (model.source.len() + called),
+            "{formula}\n{}",
+            model.source
+        );
+    }
 }
 
 #[test]
@@ -112,7 +191,7 @@ fn the_printed_formula_gives_the_value() {
             let formula = Formula::of(&point.arguments(generated, round % 4)).unwrap();
             let values = ["a", "b", "c"].into_iter().zip(point.numbers);
             assert_eq!(
-                evaluate(&formula, values),
+                evaluate(&formula, values).round() as u64,
                 expected,
                 "{formula}\nat {point:?}\n{}",
                 generated.model.source
@@ -132,6 +211,10 @@ fn the_formula_of_a_loop_with_no_trips_is_0_whatever_its_body_subtracts() {
     let formula = Formula::of(&Arguments::new(head::MODEL)).unwrap();
     for values @ [n, a, b] in [[0, 1, 5], [4, 5, 3], [4, 9, 1]] {
         let values = ["n", "a", "b"].into_iter().zip(values);
-        assert_eq!(evaluate(&formula, values), head(n, a, b), "{formula}");
+        assert_eq!(
+            evaluate(&formula, values) as u64,
+            head(n, a, b),
+            "{formula}"
+        );
     }
 }

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             ),
             _ => return None,
         };
-        if !it.body.mentions(it.index) || it.body.size() > MAX_SIZE {
+        if !self.closes_loops() || !it.body.mentions(it.index) || it.body.size() > MAX_SIZE {
             return None;
         }
         let mut algebra = Algebra::new(self.definitions.clone());
@@ -109,7 +109,7 @@ impl Lowerer<'_> {
             facts: Facts::of([left.minus(&size)?]),
             known: (size.clone(), tile),
             algebra,
-            index,
+            moving: index,
             end,
             has_settled: false,
         };
@@ -117,7 +117,12 @@ impl Lowerer<'_> {
         if !settler.has_settled {
             return None;
         }
-        settler.facts = Facts::of([left.minus(&one)?, size.minus(&left)?.minus(&one)?]);
+        // Both `left` and `rest` are the length of the short tile.
+        let short = settler.algebra.polynomial(&rest)?;
+        let is_short =
+            |length: &Polynomial| Some([length.minus(&one)?, size.minus(length)?.minus(&one)?]);
+        settler.facts = Facts::of([is_short(&left)?, is_short(&short)?].concat());
+        settler.moving = settler.moving.plus(&short)?;
         settler.known = (left, rest.clone());
         let short_body = settler
             .settle(it.body.clone())
@@ -136,7 +141,8 @@ impl Lowerer<'_> {
 struct Settler {
     algebra: Algebra,
     facts: Facts,
-    index: Polynomial,
+    /// Its atoms are what differs from trip to trip.
+    moving: Polynomial,
     /// Where the last tile ends. It is a `u64`, so what is no greater cannot overflow.
     end: Polynomial,
     /// This tile's length, and a node that gives it without the index.
@@ -181,7 +187,7 @@ impl Settler {
             self.algebra.polynomial(&node.args[0])?,
             self.algebra.polynomial(&node.args[1])?,
         );
-        if !left.shares_an_atom(&self.index) && !right.shares_an_atom(&self.index) {
+        if !left.shares_an_atom(&self.moving) && !right.shares_an_atom(&self.moving) {
             return None;
         }
         let [first, second] = [0, 1].map(|at| node.args[at].clone());
@@ -226,7 +232,7 @@ impl Settler {
         if !operands
             .collect::<Vec<_>>()
             .iter()
-            .any(|it| it.shares_an_atom(&self.index))
+            .any(|it| it.shares_an_atom(&self.moving))
         {
             return None;
         }

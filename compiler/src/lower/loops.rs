@@ -28,7 +28,8 @@ pub struct Origin {
 
 pub struct Lowerer<'a> {
     pub function: &'a mut Function,
-    maxima: Maxima,
+    /// Without this, a loop whose body uses its index is left as it is written.
+    maxima: Option<Maxima>,
     /// The `let`s around the node that is being lowered.
     pub definitions: Definitions,
     /// The loops that must run, and why.
@@ -40,7 +41,7 @@ impl Lowerer<'_> {
     pub fn lower(
         cost: Node,
         function: &mut Function,
-        maxima: Maxima,
+        maxima: Option<Maxima>,
     ) -> (Node, Vec<(LevelId, Form)>) {
         let mut lowerer = Lowerer {
             function,
@@ -103,6 +104,10 @@ impl Lowerer<'_> {
         )
     }
 
+    pub fn closes_loops(&self) -> bool {
+        self.maxima.is_some()
+    }
+
     /// A loop that is not split.
     pub fn plain(&mut self, it: Loop, origin: Origin) -> Node {
         if !it.body.carried().is_empty() {
@@ -114,9 +119,12 @@ impl Lowerer<'_> {
 
     /// The closed form of a loop that carries no state, if it has one.
     pub fn closed(&mut self, it: &Loop, budget: Budget) -> Option<Node> {
+        let maxima = self
+            .maxima
+            .or((!it.body.mentions(it.index)).then_some(Maxima::Open))?;
         let closed = close::closed_form(
             it,
-            (self.maxima, budget),
+            (maxima, budget),
             &mut self.function.definition.variables,
         )?;
         Some(unless_empty((it.combine, it.kind), it.trips.is_positive(), closed).simplified())
@@ -132,6 +140,9 @@ impl Lowerer<'_> {
 
     /// Notes that a loop runs, and gives the check that it has few enough trips to.
     pub fn limit(&mut self, trips: &Node, Origin { level, span }: Origin, form: Form) -> Node {
+        if !self.closes_loops() {
+            return 0.into();
+        }
         self.running.push((level, form));
         let Function {
             definition, syntax, ..

@@ -20,17 +20,18 @@ use cyclecast_ir::{Form, LevelKind, Node, Op};
 use fold::Fold;
 use loops::Lowerer;
 
-/// Gives a function its `cost`, `estimator` and `undecided`, none of which has a `For` left.
+/// Gives a function its expressions, none of which has a `For` left.
 pub fn function(function: &mut Function) {
     let mut parsed = std::mem::replace(&mut function.definition.cost, 0.into());
     prices::mark(&mut parsed, function);
     let parsed = parsed.simplified();
-    let contested = parsed
-        .any(&|op| matches!(op, Op::Max(_)))
-        .then(|| parsed.clone());
-
-    let (cost, running) = Lowerer::lower(parsed, function, Maxima::Settled);
-    let undecided = contested.and_then(|parsed| undecided(parsed, function, running.len()));
+    let (cost, running) = Lowerer::lower(parsed.clone(), function, Some(Maxima::Settled));
+    let is_contested = parsed.any(&|op| matches!(op, Op::Max(_)));
+    let undecided = is_contested
+        .then(|| undecided(parsed.clone(), function, running.len()))
+        .flatten();
+    let is_long = 2 * cost.size() > 3 * parsed.size();
+    let nest = is_long.then(|| Lowerer::lower(parsed, function, None).0.unmarked());
     let definition = &mut function.definition;
     for (id, level) in definition.levels.iter_mut().enumerate() {
         if let LevelKind::Loop(form @ (Form::Open | Form::List)) = &mut level.kind {
@@ -42,7 +43,7 @@ pub fn function(function: &mut Function) {
         }
     }
     definition.estimator = hoist::all(cost.clone().unmarked(), &mut definition.variables);
-    (definition.cost, definition.undecided) = (cost, undecided);
+    (definition.cost, definition.undecided, definition.nest) = (cost, undecided, nest);
 }
 
 /// The cost with no winner of a `#[parallel]` settled, if that leaves more loops running.
@@ -51,7 +52,7 @@ fn undecided(parsed: Node, function: &mut Function, running_if_settled: usize) -
         function.definition.faults.len(),
         function.definition.variables.len(),
     );
-    let (cost, running) = Lowerer::lower(parsed, function, Maxima::Open);
+    let (cost, running) = Lowerer::lower(parsed, function, Some(Maxima::Open));
     if running.len() > running_if_settled {
         return Some(cost);
     }

@@ -112,7 +112,9 @@ impl Lowerer<'_> {
             trips: it.trips.clone(),
         };
         let searches = [
-            direction(&it.body, it.index).map(Search::Ends),
+            direction(&it.body, it.index)
+                .filter(|_| self.closes_loops())
+                .map(Search::Ends),
             Some(Search::Closed),
             Some(Search::Run),
         ];

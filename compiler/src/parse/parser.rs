@@ -74,6 +74,7 @@ impl<'a> Parser<'a> {
             cost: 0.into(),
             estimator: 0.into(),
             undecided: None,
+            nest: None,
             opaque: None,
         };
         let mut parser = Self {

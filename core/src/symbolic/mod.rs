@@ -11,6 +11,8 @@ mod specialise;
 mod term;
 mod terms;
 
-pub(crate) use specialise::{Call, Constraint, specialise, specialise_on};
+pub(crate) use specialise::{
+    Call, Constraint, Loops, Reading, specialise, specialise_for_reading, specialise_on,
+};
 pub(crate) use term::{Carried, Id, Run, Span, Term};
 pub(crate) use terms::Terms;

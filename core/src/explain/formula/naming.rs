@@ -5,8 +5,10 @@ use super::{
     print::{Binding, Text},
 };
 
-/// A longer atom gets a name, which it keeps if it occurs more than once.
-const MAX_INLINE: usize = 30;
+/// A shorter atom is never named.
+const MIN_NAMED: usize = 14;
+/// The characters that a name must save, which is about what its line takes.
+const MIN_SAVED: usize = 24;
 /// Stands on both sides of an atom's number, until it is known how often that occurs.
 const MARK: char = '\0';
 
@@ -15,6 +17,8 @@ pub(super) struct Atom {
     pub text: Text,
     /// A bit for each loop index in it.
     pub indices: u64,
+    /// What the model calls it.
+    pub name: Option<String>,
 }
 
 impl Atom {
@@ -27,9 +31,14 @@ impl Atom {
         *binding == Binding::Tight && (least || text.starts_with('['))
     }
 
+    /// Whether it is long, and means the same everywhere.
+    pub fn may_be_named(&self) -> bool {
+        self.indices == 0 && (self.text.0.len() >= MIN_NAMED || self.text.0.contains(MARK))
+    }
+
     /// What to write for the atom of this number.
     pub fn mention(&self, number: usize) -> Text {
-        if self.indices == 0 && self.text.0.len() > MAX_INLINE {
+        if self.may_be_named() {
             // It binds as its text does, in case that is written out after all.
             Text(format!("{MARK}{number}{MARK}"), self.text.1)
         } else {
@@ -45,8 +54,8 @@ fn mentions(text: &str) -> impl Iterator<Item = usize> {
         .filter_map(|atom| atom.parse().ok())
 }
 
-/// Puts each atom's name or text in the place of its number.
-fn expanded(text: &str, written: &[String], uses: &[usize]) -> String {
+/// Puts what is written for each atom, and may be a name, in the place of its number.
+fn expanded(text: &str, written: &[(String, bool)]) -> String {
     let mut whole = String::new();
     let mut pieces = text.split(MARK);
     whole.extend(pieces.next());
@@ -56,12 +65,12 @@ fn expanded(text: &str, written: &[String], uses: &[usize]) -> String {
         // A name needs no brackets, but those of a call stay.
         let is_bracketed = whole
             .strip_suffix('(')
-            .is_some_and(|before| !before.ends_with(char::is_alphanumeric));
-        if let (true, Some(rest)) = (uses[atom] > 1 && is_bracketed, after.strip_prefix(')')) {
+            .is_some_and(|before| !before.ends_with(|it: char| it.is_alphanumeric() || it == '_'));
+        if let (true, Some(rest)) = (written[atom].1 && is_bracketed, after.strip_prefix(')')) {
             whole.pop();
             after = rest;
         }
-        whole.extend([&written[atom], after]);
+        whole.extend([&written[atom].0, after]);
     }
     whole
 }
@@ -70,9 +79,9 @@ fn expanded(text: &str, written: &[String], uses: &[usize]) -> String {
 pub(super) fn formula(
     expression: &str,
     atoms: &[Atom],
-    mut names: impl Iterator<Item = String>,
+    mut name: impl FnMut(&Atom) -> String,
 ) -> Formula {
-    let mut uses = vec![0; atoms.len()];
+    let mut uses = vec![0_usize; atoms.len()];
     mentions(expression).for_each(|atom| uses[atom] += 1);
     for (number, atom) in atoms.iter().enumerate().rev() {
         if uses[number] > 0 {
@@ -82,16 +91,16 @@ pub(super) fn formula(
     let (mut written, mut definitions) = (Vec::new(), Vec::new());
     for (atom, &count) in atoms.iter().zip(&uses) {
         let text = if count > 0 {
-            expanded(&atom.text.0, &written, &uses)
+            expanded(&atom.text.0, &written)
         } else {
             String::new()
         };
-        let name = (count > 1).then(|| names.next()).flatten();
+        let name = (count.saturating_sub(1) * text.len() > MIN_SAVED).then(|| name(atom));
         definitions.extend(name.clone().map(|name| (name, text.clone())));
-        written.push(name.unwrap_or(text));
+        written.push(name.map_or((text, false), |name| (name, true)));
     }
     Formula {
-        expression: expanded(expression, &written, &uses),
+        expression: expanded(expression, &written),
         definitions,
     }
 }

@@ -33,6 +33,12 @@ impl Polynomial {
         Self::term(vec![atom], One::one())
     }
 
+    /// Its atom, if it is just that.
+    pub fn as_atom(&self) -> Option<usize> {
+        let atom = self.atoms().next()?;
+        (*self == Self::atom(atom)).then_some(atom)
+    }
+
     pub fn is_zero(&self) -> bool {
         self.0.is_empty()
     }

@@ -31,7 +31,7 @@ impl Text {
 /// A number times some factors.
 struct Product {
     coefficient: Coefficient,
-    factors: Vec<String>,
+    factors: Vec<Text>,
 }
 
 pub(super) fn polynomial(polynomial: &Polynomial, atom: &impl Fn(usize) -> Text) -> Text {
@@ -66,9 +66,7 @@ fn products(polynomial: &Polynomial, atom: &impl Fn(usize) -> Text) -> Vec<Produ
             (monomial, coefficient)
         });
         let mut product = product(products(&Polynomial(quotient.collect()), atom));
-        product
-            .factors
-            .insert(0, atom(shared).within(Binding::Tight));
+        product.factors.insert(0, atom(shared));
         found.push(product);
     }
     let constant = rest.0.into_values().map(|coefficient| Product {
@@ -98,7 +96,7 @@ fn product(terms: Vec<Product>) -> Product {
     }
     Product {
         coefficient,
-        factors: vec![sum(terms).within(Binding::Tight)],
+        factors: vec![sum(terms)],
     }
 }
 
@@ -118,7 +116,15 @@ fn sum(mut terms: Vec<Product>) -> Text {
         };
         let number = coefficient.numer().unsigned_abs();
         let number = (number != 1 || factors.is_empty()).then(|| number.to_string());
-        text += &number.iter().chain(factors).join(" * ");
+        let is_alone = number.is_none() && factors.len() == 1 && coefficient.is_integer();
+        let factors = factors.iter().map(|factor| {
+            factor.within(if is_alone {
+                Binding::Product
+            } else {
+                Binding::Tight
+            })
+        });
+        text += &number.into_iter().chain(factors).join(" * ");
         if !coefficient.is_integer() {
             text += &format!(" / {}", coefficient.denom());
         }

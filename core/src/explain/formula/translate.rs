@@ -9,34 +9,51 @@ use super::{
     sign::Sign,
 };
 use crate::{
-    description::{Binary, Combine, Type, Unary},
+    description::{Binary, Combine, FloatBinary, FloatUnary},
     interpret::Arguments,
-    symbolic::{Id, Span, Term, Terms},
+    symbolic::{Id, Loops, Reading, Span, Term, Terms},
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub(super) fn formula(terms: &Terms, root: Id, arguments: &Arguments) -> Formula {
-    let mut needed = vec![false; root.0 as usize + 1];
-    needed[root.0 as usize] = true;
+/// What becomes of a product of sums.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Brackets {
+    MultipliedOut,
+    /// Each sum stays whole, and so does any part that the model uses more than once.
+    Kept,
+}
+
+pub(super) fn formula(
+    terms: &Terms,
+    reading: &Reading,
+    arguments: &Arguments,
+    brackets: Brackets,
+) -> Formula {
+    let root = reading.value;
+    let mut uses = vec![0; root.0 as usize + 1];
+    uses[root.0 as usize] = 1;
     for id in (0..=root.0).rev().map(Id) {
-        if needed[id.0 as usize] {
+        if uses[id.0 as usize] > 0 {
             terms[id]
                 .operands()
                 .into_iter()
-                .for_each(|operand| needed[operand.0 as usize] = true);
+                .for_each(|operand| uses[operand.0 as usize] += 1);
         }
     }
     let mut translator = Translator {
         terms,
         arguments,
+        reading,
+        brackets,
+        uses: &uses,
         values: Vec::new(),
         cases: Vec::new(),
         signs: Vec::new(),
         atoms: Vec::new(),
         known: FxHashMap::default(),
     };
-    for (id, needed) in (0..).map(Id).zip(needed) {
+    for (id, needed) in (0..).map(Id).zip(uses.iter().map(|&uses| uses > 0)) {
         let cases = needed.then(|| Cases::of(terms, id, &translator.cases));
         translator.cases.push(cases.flatten());
         translator
@@ -50,17 +67,45 @@ pub(super) fn formula(terms: &Terms, root: Id, arguments: &Arguments) -> Formula
         };
         translator.values.push(value);
     }
-    let names = translator.unused_names(["t", "u", "v", "w"]);
-    naming::formula(&translator.show(root, Loose), &translator.atoms, names)
+    let mut taken = Vec::new();
+    let name = |atom: &Atom| {
+        let stem = atom
+            .name
+            .as_deref()
+            .filter(|name| !is_reserved(name))
+            .unwrap_or("t");
+        let names =
+            std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}{number}")));
+        let name = names.into_iter().find(|name| {
+            translator.is_free(name) && !translator.is_index(name) && !taken.contains(name)
+        });
+        taken
+            .push_mut(name.expect("there are names without end"))
+            .clone()
+    };
+    naming::formula(&translator.show(root, Loose), &translator.atoms, name)
 }
 
-struct Translator<'a> {
-    terms: &'a Terms,
-    arguments: &'a Arguments,
+/// Whether a name is that of an index or a function.
+fn is_reserved(name: &str) -> bool {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    [
+        "i", "j", "k", "min", "max", "sum", "product", "ceil", "floor", "len", "pow",
+    ]
+    .contains(&stem)
+}
+
+pub(super) struct Translator<'a> {
+    pub terms: &'a Terms,
+    pub arguments: &'a Arguments,
+    pub reading: &'a Reading,
+    brackets: Brackets,
+    /// By term, how many others have it as an operand.
+    uses: &'a [usize],
     /// By term.
     values: Vec<Polynomial>,
     /// By term.
-    cases: Vec<Option<Cases>>,
+    pub cases: Vec<Option<Cases>>,
     /// By term.
     signs: Vec<Sign>,
     atoms: Vec<Atom>,
@@ -68,7 +113,7 @@ struct Translator<'a> {
 }
 
 impl Translator<'_> {
-    fn value(&self, id: Id) -> &Polynomial {
+    pub fn value(&self, id: Id) -> &Polynomial {
         &self.values[id.0 as usize]
     }
 
@@ -76,18 +121,22 @@ impl Translator<'_> {
         print::polynomial(value, &|atom| self.atoms[atom].mention(atom))
     }
 
-    fn show(&self, id: Id, binding: Binding) -> String {
+    pub fn show(&self, id: Id, binding: Binding) -> String {
         self.text(self.value(id)).within(binding)
     }
 
-    fn list(&self, ids: &[Id]) -> String {
+    pub fn list(&self, ids: &[Id]) -> String {
         ids.iter().map(|&id| self.show(id, Loose)).join(", ")
     }
 
     fn atom(&mut self, text: Text, indices: u64) -> Polynomial {
         let atom = *self.known.entry(text.0.clone()).or_insert(self.atoms.len());
         if atom == self.atoms.len() {
-            self.atoms.push(Atom { text, indices });
+            self.atoms.push(Atom {
+                text,
+                indices,
+                name: None,
+            });
         }
         Polynomial::atom(atom)
     }
@@ -96,10 +145,57 @@ impl Translator<'_> {
         let simplified = self
             .simplified(id)
             .and_then(|it| it.without_powers(|atom| self.atoms[atom].is_flag()));
-        simplified.unwrap_or_else(|| {
+        let value = simplified.unwrap_or_else(|| {
             let text = self.written(id);
             self.atom(text, self.terms.indices(id))
-        })
+        });
+        let is_shared = self.brackets == Brackets::Kept && self.uses[id.0 as usize] > 1;
+        let value = if is_shared {
+            self.whole(id, value)
+        } else {
+            value
+        };
+        if let Some(atom) = value.as_atom() {
+            self.atoms[atom].name = self.atoms[atom].name.take().or(self
+                .reading
+                .names
+                .get(&id)
+                .cloned());
+        }
+        value
+    }
+
+    /// A term's value as one atom, unless a sum over an index needs to see into it.
+    fn whole(&mut self, id: Id, value: Polynomial) -> Polynomial {
+        match self.terms.indices(id) == 0
+            && value.as_atom().is_none()
+            && value.atoms().next().is_some()
+        {
+            true => self.atom(self.text(&value), 0),
+            false => value,
+        }
+    }
+
+    /// Whether a term goes by a name wherever it is used.
+    pub fn is_named(&self, id: Id) -> bool {
+        let value = self.values.get(id.0 as usize).and_then(Polynomial::as_atom);
+        self.brackets == Brackets::Kept
+            && self.uses[id.0 as usize] > 1
+            && value.is_some_and(|atom| self.atoms[atom].may_be_named())
+    }
+
+    fn product(&mut self, a: Id, b: Id) -> Option<Polynomial> {
+        let [left, right] = [a, b].map(|id| self.bracketed(id, self.value(id).clone()));
+        left.times(&right)
+    }
+
+    /// A factor, which stays whole if it is a sum and brackets are kept.
+    fn bracketed(&mut self, id: Id, factor: Polynomial) -> Polynomial {
+        if self.brackets == Brackets::Kept && factor.0.len() > 1 {
+            self.whole(id, factor)
+        } else {
+            factor
+        }
     }
 
     /// The term in its operands' atoms, if it can be.
@@ -110,11 +206,41 @@ impl Translator<'_> {
         match self.terms[id] {
             Term::Number(number) => Some(Polynomial::constant(number)),
             Term::Guard(test, cost) => self.guarded(test, cost),
+            Term::Less(..) | Term::Equal(..) | Term::Not(_) | Term::FloatTest(..) => {
+                Some(self.indicator(id))
+            }
+            Term::Float(bits) => Some(f64::from_bits(bits))
+                .filter(|it| it.fract() == 0.0 && it.abs() < 1e15)
+                .map(|it| Polynomial::constant(it as i64)),
+            Term::ToFloat(a) => Some(self.value(a).clone()),
+            Term::ToInteger(a) => {
+                let is_whole = matches!(
+                    self.terms[a],
+                    Term::FloatUnary(FloatUnary::Ceil | FloatUnary::Floor | FloatUnary::Round, _)
+                );
+                is_whole.then(|| self.value(a).clone())
+            }
+            Term::FloatBinary(FloatBinary::Add, a, b) => self.value(a).plus(self.value(b)),
+            Term::FloatBinary(FloatBinary::Sub, a, b) => self.value(a).minus(self.value(b)),
+            Term::FloatBinary(FloatBinary::Mul, a, b) | Term::Binary(Binary::Mul, a, b) => {
+                self.product(a, b)
+            }
             Term::Binary(operator, a, b) => self.binary(id, operator, a, b),
-            Term::Less(..) | Term::Equal(..) | Term::Not(_) => Some(self.indicator(id)),
             Term::Select(test, then, otherwise) => self.select(id, test, [then, otherwise]),
             Term::Series(span, _) | Term::Loop(span, Combine::Sum) => self.sum(span),
-            _ => None,
+            Term::FloatBinary(..)
+            | Term::FloatUnary(..)
+            | Term::Unary(..)
+            | Term::Loop(..)
+            | Term::Run(_)
+            | Term::Apply(..) => None,
+            Term::Text(_)
+            | Term::Input(_)
+            | Term::Index(_)
+            | Term::Fail(_)
+            | Term::List(_)
+            | Term::Record(..) => None,
+            Term::Len(_) | Term::Item(..) | Term::Slice(..) | Term::Field(..) => None,
         }
     }
 
@@ -122,17 +248,17 @@ impl Translator<'_> {
     fn guarded(&mut self, test: Id, cost: Id) -> Option<Polynomial> {
         let value = self.value(cost).clone();
         let has_factor = |trips| {
-            let Ok(atom) = self.value(trips).atoms().exactly_one() else {
-                return false;
-            };
-            *self.value(trips) == Polynomial::atom(atom)
-                && value.0.keys().all(|monomial| monomial.contains(&atom))
+            let atom = self.value(trips).as_atom();
+            atom.is_some_and(|atom| value.0.keys().all(|monomial| monomial.contains(&atom)))
         };
-        let vanishes = !self.signs[cost.0 as usize].may_miscount
+        let is_sum = matches!(self.terms[cost], Term::Loop(_, Combine::Sum));
+        let vanishes = is_sum
+            || !self.signs[cost.0 as usize].may_miscount
             || matches!(self.terms[test], Term::Less(Id::ZERO, trips) if has_factor(trips));
         if vanishes {
             return Some(value);
         }
+        let value = self.bracketed(cost, value);
         self.indicator(test).times(&value)
     }
 
@@ -179,7 +305,6 @@ impl Translator<'_> {
         match operator {
             Binary::Add => left.plus(right),
             Binary::Sub => left.minus(right),
-            Binary::Mul => left.times(right),
             Binary::Shl => left.times(&Polynomial::constant(
                 Binary::Shl.apply(1, self.terms.as_number(b)?)?,
             )),
@@ -237,7 +362,14 @@ impl Translator<'_> {
         let (then, otherwise) = (then.minus(&shared)?, otherwise.minus(&shared)?);
         let indices = self.terms.indices(id);
         // A sum over an index needs to see it, so it must not be inside an atom.
-        if then.is_zero() || otherwise.is_zero() || indices != 0 {
+        let is_summed = indices != 0
+            && self.reading.loops == Loops::Closed
+            && self.brackets == Brackets::MultipliedOut;
+        if then.is_zero() || otherwise.is_zero() || is_summed {
+            let (then, otherwise) = (
+                self.bracketed(branches[0], then),
+                self.bracketed(branches[1], otherwise),
+            );
             let [holds, fails] = [true, false].map(|outcome| {
                 let text = format!("[{}]", self.condition(test, outcome).0);
                 self.atom(Text(text, Tight), self.terms.indices(test))
@@ -250,7 +382,7 @@ impl Translator<'_> {
         shared.plus(&self.atom(text, indices))
     }
 
-    fn choice(&self, test: Id, then: &Polynomial, otherwise: &Polynomial) -> Text {
+    pub fn choice(&self, test: Id, then: &Polynomial, otherwise: &Polynomial) -> Text {
         let (test, then, otherwise) = (
             self.condition(test, true).0,
             self.text(then).0,
@@ -269,6 +401,14 @@ impl Translator<'_> {
             self.value(span.index).atoms().next()?,
         );
         let [start, end] = [span.start, span.end].map(|end| self.value(end).clone());
+        let is_power = |monomial: &Vec<usize>| {
+            monomial
+                .iter()
+                .all(|&atom| atom == index || self.atoms[atom].indices & bit == 0)
+        };
+        if self.brackets == Brackets::Kept && !self.value(span.body).0.keys().all(is_power) {
+            return None;
+        }
         let mut total = Polynomial::default();
         for (moving, fixed) in self
             .value(span.body)
@@ -292,7 +432,7 @@ impl Translator<'_> {
         Some(total)
     }
 
-    fn reduction(&self, name: &str, span: Span, body: &Polynomial) -> Text {
+    pub fn reduction(&self, name: &str, span: Span, body: &Polynomial) -> Text {
         let [index, start, end] = [span.index, span.start, span.end].map(|id| self.show(id, Sum));
         let body = self.text(body).0;
         let list = body.strip_suffix(&format!("[{index}]"));
@@ -301,195 +441,5 @@ impl Translator<'_> {
             None => format!("{name}({body} for {index} in {start}..{end})"),
         };
         Text(text, Tight)
-    }
-
-    /// A condition, or its opposite.
-    fn condition(&self, id: Id, holds: bool) -> Text {
-        let relation = |a, signs: [&str; 2], b: String| {
-            Text(
-                format!("{} {} {b}", self.show(a, Sum), signs[usize::from(holds)]),
-                Sum,
-            )
-        };
-        let join = |(a, a_holds), is_and: bool, b| {
-            let parts = [
-                self.condition(a, a_holds == holds),
-                self.condition(b, holds),
-            ]
-            .map(|part| part.within(Sum));
-            Text(
-                parts.join(if is_and == holds { " && " } else { " || " }),
-                Loose,
-            )
-        };
-        if let Some(cases) = self.cases[id.0 as usize]
-            .as_ref()
-            .filter(|it| matches!(it.arms.len(), 1..=3))
-        {
-            let (sign, joint) = if (cases.otherwise == 0) == holds {
-                ("==", " || ")
-            } else {
-                ("!=", " && ")
-            };
-            let subject = self.show(cases.subject, Sum);
-            let mut tests = cases
-                .arms
-                .keys()
-                .map(|&value| format!("{subject} {sign} {}", self.case(cases, value)));
-            return Text(
-                tests.join(joint),
-                if cases.arms.len() == 1 { Sum } else { Loose },
-            );
-        }
-        let is = |id, number| self.terms.as_number(id) == Some(number);
-        match self.terms[id] {
-            Term::Not(inner) => self.condition(inner, !holds),
-            Term::Less(a, b) if self.terms.as_number(a).is_some() => {
-                relation(b, ["<=", ">"], self.show(a, Sum))
-            }
-            Term::Less(a, b) => relation(a, [">=", "<"], self.show(b, Sum)),
-            Term::Equal(a, b) => relation(a, ["!=", "=="], self.show(b, Sum)),
-            Term::Select(a, b, otherwise) if is(otherwise, 0) || is(otherwise, 1) => {
-                join((a, is(otherwise, 0)), is(otherwise, 0), b)
-            }
-            Term::Select(a, then, b) if is(then, 0) || is(then, 1) => {
-                join((a, is(then, 1)), is(then, 0), b)
-            }
-            _ => Text(
-                format!("{}{}", if holds { "" } else { "!" }, self.show(id, Tight)),
-                Tight,
-            ),
-        }
-    }
-
-    /// A value of the subject, by its name if that is an open enum.
-    fn case(&self, cases: &Cases, number: u64) -> String {
-        if let Term::Input(input) = self.terms[cases.subject]
-            && let Type::Enum { variants, .. } = &self.arguments.inputs()[input].ty
-            && let Some(variant) = variants.iter().find(|variant| variant.number == number)
-        {
-            return variant.name.to_string();
-        }
-        number.to_string()
-    }
-
-    /// The term as it stands.
-    fn written(&self, id: Id) -> Text {
-        let text = match &self.terms[id] {
-            &Term::Binary(operator, a, b) => return self.operation(operator, a, b),
-            &Term::Select(test, then, otherwise) => {
-                return self.choice(test, self.value(then), self.value(otherwise));
-            }
-            &Term::Guard(test, cost) => {
-                return self.choice(test, self.value(cost), &Polynomial::default());
-            }
-            &Term::Loop(span, Combine::Max) => {
-                return self.reduction("max", span, self.value(span.body));
-            }
-            &Term::Series(span, _) | &Term::Loop(span, _) => {
-                return self.reduction("sum", span, self.value(span.body));
-            }
-            Term::Float(bits) => f64::from_bits(*bits).to_string(),
-            Term::FloatBinary(..)
-            | Term::FloatUnary(..)
-            | Term::FloatTest(..)
-            | Term::ToFloat(_)
-            | Term::ToInteger(_)
-            | Term::Run(_) => format!("{:?}", self.terms[id]),
-            Term::Text(text) => format!("{text:?}"),
-            Term::Input(input) => self.input_name(*input).to_owned(),
-            Term::Index(depth) => self
-                .unused_names(["i", "j", "k"])
-                .nth(*depth)
-                .unwrap_or_default(),
-            Term::Unary(operator, a) => {
-                format!("{}({})", unary_name(*operator), self.show(*a, Loose))
-            }
-            Term::List(items) => format!("list({})", self.list(items)),
-            Term::Record(_, parts) => format!("{{{}}}", self.list(parts)),
-            Term::Len(list) => format!("len({})", self.show(*list, Loose)),
-            Term::Item(list, index) => {
-                format!("{}[{}]", self.show(*list, Tight), self.show(*index, Loose))
-            }
-            Term::Slice(list, start, end) => format!(
-                "{}[{}..{}]",
-                self.show(*list, Tight),
-                self.show(*start, Sum),
-                self.show(*end, Sum)
-            ),
-            Term::Field(base, _, name) => format!("{}.{name}", self.show(*base, Tight)),
-            Term::Apply(function, arguments) => {
-                format!("{}({})", function.name, self.list(arguments))
-            }
-            Term::Fail(_) | Term::Number(_) | Term::Less(..) | Term::Equal(..) | Term::Not(_) => {
-                unreachable!("these simplify, or are no operand of another term")
-            }
-        };
-        Text(text, Tight)
-    }
-
-    fn operation(&self, operator: Binary, a: Id, b: Id) -> Text {
-        let infix = |sign, binding: Binding| {
-            format!("{} {sign} {}", self.show(a, binding), self.show(b, Tight))
-        };
-        let call = |name: &str, inside: String| Text(format!("{name}({inside})"), Tight);
-        let both = self.list(&[a, b]);
-        match operator {
-            Binary::Add => Text(infix("+", Sum), Sum),
-            Binary::Sub => Text(infix("-", Sum), Sum),
-            Binary::Mul => Text(infix("*", Product), Product),
-            Binary::Rem => Text(infix("%", Tight), Sum),
-            Binary::Div => call("floor", infix("/", Product)),
-            Binary::DivCeil => call("ceil", infix("/", Product)),
-            Binary::SaturatingSub => call("max", format!("{}, 0", infix("-", Sum))),
-            Binary::Shl => Text(infix("<<", Tight), Loose),
-            Binary::Shr => Text(infix(">>", Tight), Loose),
-            Binary::And => Text(infix("&", Tight), Loose),
-            Binary::Or => Text(infix("|", Tight), Loose),
-            Binary::Xor => call("xor", both),
-            Binary::Gcd => call("gcd", both),
-            Binary::Lcm => call("lcm", both),
-            Binary::Pow => call("pow", both),
-            Binary::Min => call("min", both),
-            Binary::Max => call("max", both),
-            Binary::SaturatingAdd => call("saturating_add", both),
-            Binary::SaturatingMul => call("saturating_mul", both),
-        }
-    }
-
-    /// A field goes by its own name where that is clear.
-    fn input_name(&self, input: usize) -> &str {
-        let name = &self.arguments.inputs()[input].name;
-        let short = name.rsplit('.').next().unwrap_or(name);
-        let is_clear = self
-            .arguments
-            .locate(short)
-            .is_ok_and(|(_, found)| found == (input..input + 1));
-        if is_clear && short.starts_with(char::is_alphabetic) {
-            short
-        } else {
-            name
-        }
-    }
-
-    /// These names, and then the first with numbers, but none that an input has.
-    fn unused_names<const N: usize>(&self, names: [&str; N]) -> impl Iterator<Item = String> {
-        let all = names
-            .map(str::to_owned)
-            .into_iter()
-            .chain((2..).map(move |number| format!("{}{number}", names[0])));
-        all.filter(|name| {
-            !(0..self.arguments.inputs().len()).any(|input| self.input_name(input) == name)
-        })
-    }
-}
-
-fn unary_name(operator: Unary) -> &'static str {
-    match operator {
-        Unary::Log2 => "ilog2",
-        Unary::Sqrt => "isqrt",
-        Unary::CountOnes => "count_ones",
-        Unary::TrailingZeros => "trailing_zeros",
-        Unary::NextPowerOfTwo => "next_power_of_two",
     }
 }

@@ -22,9 +22,39 @@ impl Walker<'_> {
             Id::ZERO => Err(self.failure(frame.failure(fault))),
             _ => {
                 self.constrain(condition, frame.failure(fault));
+                self.assume(condition);
                 Ok(())
             }
         }
+    }
+
+    /// For a formula, takes a condition to hold from here to the end of the branch.
+    #[inline]
+    pub(super) fn assume(&mut self, condition: Id) {
+        if let Some(reader) = &mut self.reader {
+            reader.facts.assume(self.terms, condition);
+        }
+    }
+
+    /// Walks a branch or a loop's body, whose facts end with it.
+    #[inline]
+    pub(super) fn scoped<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.reader.as_ref().map_or(0, |reader| reader.facts.len());
+        let value = walk(self);
+        self.reader
+            .iter_mut()
+            .for_each(|reader| reader.facts.truncate(outer));
+        value
+    }
+
+    /// The term of a condition, which is a number if it is settled here.
+    #[inline]
+    pub(super) fn test(&mut self, frame: &Frame, node: &Node) -> Walked {
+        let test = self.one(frame, node)?;
+        Ok(self
+            .reader
+            .as_mut()
+            .map_or(test, |reader| reader.facts.settled(self.terms, test)))
     }
 
     fn constrain(&mut self, condition: Id, error: Failure) {

@@ -51,7 +51,7 @@ impl Walker<'_> {
     ) -> Walked<Span> {
         let own = Term::Index(self.loops);
         self.loops += 1;
-        let body = self.trip(frame, index, own.clone(), body);
+        let body = self.scoped(|walker| walker.trip(frame, index, own.clone(), body));
         self.loops -= 1;
         Ok(Span {
             index: self.terms.add(own),
@@ -122,6 +122,7 @@ impl Walker<'_> {
             );
         }
         if let [Some(start), Some(end)] = ends.map(|end| self.terms.as_number(end))
+            && !self.loops_are_as_written()
             && (1..=MAX_UNROLLED - self.unrolled).contains(&end.saturating_sub(start))
         {
             self.unrolled += end - start;
@@ -209,7 +210,7 @@ impl Walker<'_> {
     fn remaining(&mut self, frame: &Frame, it: Stateful, mut total: Id, uncertain: u64) -> Walked {
         // A condition that assigns cannot be tried twice.
         let can_try = !matches!(it.control, Control::While(test) if test.assigns());
-        while can_try && self.unrolled < MAX_UNROLLED {
+        while can_try && !self.loops_are_as_written() && self.unrolled < MAX_UNROLLED {
             let test = self.goes_on(frame, it.control)?;
             if test == Id::ZERO {
                 return Ok(total);
@@ -261,7 +262,7 @@ impl Walker<'_> {
         self.loops += own.len();
         let walked = self.goes_on(frame, it.control).map(|test| {
             self.conditions.push(test);
-            let total = self.advance(frame, it, own[vars.len()]);
+            let total = self.scoped(|walker| walker.advance(frame, it, own[vars.len()]));
             self.conditions.pop();
             (test, total)
         });
@@ -287,6 +288,17 @@ impl Walker<'_> {
             test,
             variables: variables.collect(),
         };
+        if let Some(reader) = &mut self.reader {
+            for Carried { name, own, .. } in &run.variables {
+                let is_taken = reader
+                    .names
+                    .iter()
+                    .any(|(&id, other)| other == name && self.terms.indices(id) != 0);
+                if !is_taken {
+                    reader.names.entry(*own).or_insert_with(|| name.clone());
+                }
+            }
+        }
         let whole = self.terms.add(Term::Run(run.clone().into()));
         let last = run
             .variables

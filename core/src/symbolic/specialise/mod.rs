@@ -1,6 +1,7 @@
 //! Walks a model's expression with terms in place of values.
 
 mod checks;
+mod facts;
 mod loops;
 mod state;
 mod walk;
@@ -23,6 +24,22 @@ pub(crate) struct Specialised {
     pub calls: Vec<Call>,
 }
 
+/// The same, for people to read.
+pub(crate) struct Reading {
+    pub value: Id,
+    pub loops: Loops,
+    /// What the model calls some of the terms.
+    pub names: FxHashMap<Id, String>,
+}
+
+/// Which form of a model's loops is taken.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Loops {
+    Closed,
+    /// As sums over their trips, where the closed form is much longer.
+    AsWritten,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
     pub term: Id,
@@ -40,6 +57,38 @@ pub(crate) struct Constraint {
 /// Specialises a model on a term for each of its inputs, which are its parameters with every struct
 /// taken apart.
 pub(crate) fn specialise_on(terms: &mut Terms, model: &Model, inputs: &[Id]) -> Specialised {
+    let parameters = parameters(terms, model, inputs);
+    specialise(terms, model, &parameters)
+}
+
+/// The same for a formula, which tests no condition that is settled where it stands.
+pub(crate) fn specialise_for_reading(
+    terms: &mut Terms,
+    model: &Model,
+    inputs: &[Id],
+    loops: Loops,
+) -> Reading {
+    let parameters = parameters(terms, model, inputs);
+    let reader = Reader {
+        loops,
+        facts: facts::Facts::default(),
+        names: FxHashMap::default(),
+    };
+    let mut walker = Walker {
+        reader: Some(reader),
+        ..Walker::new(terms)
+    };
+    let value = walker
+        .call(model, parameters)
+        .unwrap_or_else(|failure| failure);
+    Reading {
+        value,
+        loops,
+        names: walker.reader.map(|it| it.names).unwrap_or_default(),
+    }
+}
+
+fn parameters(terms: &mut Terms, model: &Model, inputs: &[Id]) -> Ids {
     fn parameter(terms: &mut Terms, ty: &Type, inputs: &mut impl Iterator<Item = Id>) -> Id {
         let Type::Record { fields, .. } = ty else {
             return inputs.next().expect("every field has an input");
@@ -53,28 +102,16 @@ pub(crate) fn specialise_on(terms: &mut Terms, model: &Model, inputs: &[Id]) -> 
         terms.add(whole)
     }
     let mut inputs = inputs.iter().copied();
-    let values: Ids = model
+    model
         .parameters
         .iter()
         .map(|it| parameter(terms, &it.ty, &mut inputs))
-        .collect();
-    specialise(terms, model, &values)
+        .collect()
 }
 
 /// Specialises a model on a term for each of its parameters.
 pub(crate) fn specialise(terms: &mut Terms, model: &Model, parameters: &[Id]) -> Specialised {
-    let mut walker = Walker {
-        terms,
-        constraints: Vec::new(),
-        calls: Vec::new(),
-        conditions: SmallVec::new(),
-        locals: Vec::with_capacity(128),
-        mutable: Vec::new(),
-        constants: FxHashMap::default(),
-        called: FxHashMap::with_capacity_and_hasher(14, Default::default()),
-        loops: 0,
-        unrolled: 0,
-    };
+    let mut walker = Walker::new(terms);
     let value = walker
         .call(model, parameters.into())
         .unwrap_or_else(|failure| failure);
@@ -113,9 +150,39 @@ struct Walker<'a> {
     /// How many symbolic indices are open.
     loops: usize,
     unrolled: u64,
+    reader: Option<Reader>,
 }
 
-impl Walker<'_> {
+/// What is kept only for a formula.
+struct Reader {
+    loops: Loops,
+    facts: facts::Facts,
+    names: FxHashMap<Id, String>,
+}
+
+impl<'a> Walker<'a> {
+    fn new(terms: &'a mut Terms) -> Self {
+        Self {
+            terms,
+            constraints: Vec::new(),
+            calls: Vec::new(),
+            conditions: SmallVec::new(),
+            locals: Vec::with_capacity(128),
+            mutable: Vec::new(),
+            constants: FxHashMap::default(),
+            called: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            loops: 0,
+            unrolled: 0,
+            reader: None,
+        }
+    }
+
+    fn loops_are_as_written(&self) -> bool {
+        self.reader
+            .as_ref()
+            .is_some_and(|reader| reader.loops == Loops::AsWritten)
+    }
+
     fn call(&mut self, model: &Model, arguments: Ids) -> Walked {
         let frame = Frame {
             model,
@@ -124,9 +191,16 @@ impl Walker<'_> {
         };
         let key = (std::ptr::from_ref(frame.definition), arguments, self.loops);
         // What it noted under some conditions covers a call under those and more.
-        if let Some((value, conditions)) = self.called.get(&key)
+        if let Some((value, conditions)) = self
+            .called
+            .get(&key)
+            .filter(|_| self.reader.is_none() || self.loops == 0)
             && self.conditions.starts_with(conditions)
         {
+            // It may have relied on any fact.
+            self.reader
+                .iter_mut()
+                .for_each(|reader| reader.facts.relied_on = reader.facts.len());
             return Ok(*value);
         }
         let noted = self.constraints.len() + self.calls.len();
@@ -137,7 +211,8 @@ impl Walker<'_> {
             Role::Opaque => self.opaque(model, &key.1)?,
             Role::Model | Role::Helper => self.body(&frame, &key.1)?,
         };
-        let is_unconditional = noted == self.constraints.len() + self.calls.len();
+        let is_unconditional =
+            self.reader.is_none() && noted == self.constraints.len() + self.calls.len();
         self.called.insert(
             key,
             (
@@ -162,6 +237,13 @@ impl Walker<'_> {
         let value = self.one(
             frame,
             match definition.kind() {
+                _ if let Some(nest) = definition
+                    .nest
+                    .as_ref()
+                    .filter(|_| self.loops_are_as_written()) =>
+                {
+                    nest
+                }
                 NumberKind::Integer => &definition.cost,
                 NumberKind::Float => &definition.estimator,
             },

@@ -24,7 +24,10 @@ impl Walker<'_> {
             .map(|(condition, holds)| {
                 self.restore(&before);
                 self.conditions.push(condition);
-                let value = walk(self, holds).unwrap_or_else(|failure| failure);
+                let value = self.scoped(|walker| {
+                    walker.assume(condition);
+                    walk(walker, holds).unwrap_or_else(|failure| failure)
+                });
                 self.conditions.pop();
                 (value, self.state())
             });

@@ -40,6 +40,16 @@ impl Walker<'_> {
     pub(super) fn bind(&mut self, frame: &Frame, var: Var, value: Id) {
         if var != Var::DISCARD {
             self.locals[frame.locals + var.index()] = value;
+            if let Some(reader) = &mut self.reader
+                && self.terms.indices(value) == 0
+            {
+                let name = frame.definition.variables[var.index()]
+                    .name
+                    .trim_start_matches('_');
+                if name.starts_with(char::is_alphabetic) {
+                    reader.names.entry(value).or_insert_with(|| name.to_owned());
+                }
+            }
         }
     }
 
@@ -67,23 +77,13 @@ impl Walker<'_> {
             Op::LetMut(var) => self.let_mut(frame, var, args),
             Op::Store(_) => self.store(frame, args),
             Op::If => {
-                let test = self.one(frame, &args[0])?;
+                let test = self.test(frame, &args[0])?;
                 let [then, otherwise] = self.branches(test, |walker, holds| {
                     walker.one(frame, &args[if holds { 1 } else { 2 }])
                 });
                 Ok(self.terms.select(test, then, otherwise))
             }
-            Op::Guard(kind) => {
-                let (test, zero) = (self.one(frame, &args[0])?, self.zero(kind));
-                let [cost, _] = self.branches(test, |walker, holds| {
-                    if holds {
-                        walker.one(frame, &args[1])
-                    } else {
-                        Ok(zero)
-                    }
-                });
-                Ok(self.terms.guard(test, cost, zero))
-            }
+            Op::Guard(kind) => self.guard(frame, kind, args),
             Op::Binary(operator, check) => {
                 let operands = self.two(frame, args)?;
                 self.binary(frame, operator, operands, check.fault())
@@ -196,6 +196,39 @@ impl Walker<'_> {
             }
             Op::Signed(_) | Op::Pending(_) => unreachable!("{node} is no value of a linked model"),
         }
+    }
+
+    fn guard(&mut self, frame: &Frame, kind: NumberKind, args: &[Node]) -> Walked {
+        let (test, zero) = (self.test(frame, &args[0])?, self.zero(kind));
+        let outer = self
+            .reader
+            .as_mut()
+            .map(|it| (it.facts.len(), std::mem::take(&mut it.facts.relied_on)));
+        let [cost, _] = self.branches(test, |walker, holds| {
+            if holds {
+                walker.one(frame, &args[1])
+            } else {
+                Ok(zero)
+            }
+        });
+        if let (Some(reader), Some((facts, relied_on))) = (&mut self.reader, outer) {
+            let relies_on_guard = reader.facts.relied_on > facts;
+            reader.facts.relied_on = reader.facts.relied_on.min(facts).max(relied_on);
+            let is_multiple = |trips| match self.terms[cost] {
+                Term::Binary(Binary::Mul, factor, _) => factor == trips,
+                Term::FloatBinary(_, factor, _) => {
+                    args[1].op == Op::Times(kind) && self.terms[factor] == Term::ToFloat(trips)
+                }
+                _ => cost == trips,
+            };
+            // Without the conditions that the guard settled, the cost need not be 0 where it fails.
+            if relies_on_guard
+                && !matches!(self.terms[test], Term::Less(Id::ZERO, trips) if is_multiple(trips))
+            {
+                return Ok(self.terms.select(test, cost, zero));
+            }
+        }
+        Ok(self.terms.guard(test, cost, zero))
     }
 
     fn field(&mut self, frame: &Frame, whole: Id, Member { name, position }: Member) -> Id {

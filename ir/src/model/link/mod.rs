@@ -82,12 +82,19 @@ impl<'a> Linker<'a> {
             take(&mut self.definition.cost),
             take(&mut self.definition.estimator),
         );
-        let mut undecided = self.definition.undecided.take();
-        for root in undecided.iter_mut().chain([&mut cost, &mut estimator]) {
+        let mut others = [
+            self.definition.undecided.take(),
+            self.definition.nest.take(),
+        ];
+        for root in others
+            .iter_mut()
+            .flatten()
+            .chain([&mut cost, &mut estimator])
+        {
             self.root(root);
         }
         (self.definition.cost, self.definition.estimator) = (cost, estimator);
-        self.definition.undecided = undecided;
+        [self.definition.undecided, self.definition.nest] = others;
     }
 
     fn root(&mut self, node: &mut Node) {
