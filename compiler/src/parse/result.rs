@@ -106,12 +106,21 @@ impl Parser<'_> {
                 Op::Tuple.of(parts.collect::<Vec<_>>())
             }
             Type::Array(array)
-                if let Op::List(_) = value.node.op
+                if let Some(len) = literal_length(array)
                     && is_unsigned(&array.elem)
-                    && value.node.args.len() as u64 <= MAX_NARROWED =>
+                    && !value.ty.is_unknown() =>
             {
+                let items = match value.node.op {
+                    Op::List(_) => value.node.args,
+                    _ => {
+                        let list = self.atom(value.node, &mut lets, "list");
+                        (0..len)
+                            .map(|at| Op::Item(Check::TOTAL).of([list.clone(), at.into()]))
+                            .collect()
+                    }
+                };
                 let narrow = Adapter::Narrow(self.type_id(&array.elem));
-                let items = value.node.args.into_iter().map(|item| {
+                let items = items.into_iter().map(|item| {
                     self.fit(item.adapted(Adapter::Integer), &array.elem, written)
                         .adapted(narrow)
                 });
@@ -129,6 +138,15 @@ impl Parser<'_> {
         };
         lets.around(node.at(self.span(span)))
     }
+}
+
+/// The length of an array whose items narrow by themselves.
+fn literal_length(array: &syn::TypeArray) -> Option<u64> {
+    text(&array.len)
+        .whole
+        .parse()
+        .ok()
+        .filter(|len| (1..=MAX_NARROWED).contains(len))
 }
 
 /// Whether it is `if .. { ..; return value; }`.
