@@ -184,6 +184,12 @@ fn a_loop_is_predicted_with_the_waves_that_the_trace_shows() {
             (4, 4, 308.0)
         );
         assert!(found.error < -0.4);
+        let wait = comparison
+            .instructions
+            .iter()
+            .find(|row| row.address == 8)
+            .unwrap();
+        assert!(wait.predicted_wait_per_hit.unwrap() > 130.0);
     }
 }
 

@@ -43,9 +43,10 @@ impl<'p> Analysis<'p> {
         idle: impl Fn() -> O,
     ) -> Result<Self, Error> {
         let is_branch = |line| {
-            program
-                .at_line(line)
-                .is_some_and(|found| found.class() == Class::Branch)
+            let code = program.instructions();
+            let from = &code[code.partition_point(|each| each.line < line)..];
+            let mut on_line = from.iter().take_while(|each| each.line == line);
+            on_line.any(|each| each.class() == Class::Branch)
         };
         if let Some(&line) = options.directions.keys().find(|&&line| !is_branch(line)) {
             return Err(Error::NotABranch(line));

@@ -51,7 +51,10 @@ impl<'a> Graph<'a> {
         for (index, successors) in successors.iter_mut().enumerate() {
             let end = blocks[index].range.end;
             let last = &program.instructions()[end - 1];
-            let direction = directions.get(&last.line);
+            // The instructions of a macro share a line, and only its branches have a direction.
+            let direction = directions
+                .get(&last.line)
+                .filter(|_| last.class() == Class::Branch);
             let falls = !matches!(last.class(), Class::Jump | Class::End)
                 && direction != Some(&Direction::Taken);
             let target = program

@@ -50,6 +50,9 @@ pub struct MeasuredRow<'a> {
     pub measured: f64,
     /// What a wait or a barrier took beyond its prediction.
     pub wait: f64,
+    /// For one hit, its predicted wait for memory, a barrier or other waves. It has one if it is on
+    /// the path of a loop in [`Comparison::loops`].
+    pub predicted_wait_per_hit: Option<f64>,
 }
 
 /// Predicted beside measured.
@@ -155,6 +158,7 @@ impl Measurement {
             predicted: 0.0,
             measured: 0.0,
             wait: 0.0,
+            predicted_wait_per_hit: None,
         });
         let mut replay = Replay {
             code: &code,

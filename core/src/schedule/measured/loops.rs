@@ -7,10 +7,11 @@ use super::{
     iterations::{Iteration, total_clocks},
 };
 use crate::schedule::{
-    Arch, Error, Instruction, MemorySystem, Observer, Prediction, Residency, Timing,
+    Arch, Class, Error, Instruction, MemorySystem, Observer, Prediction, Residency, Timing,
     simulate::{Repeat, Simulation},
 };
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -128,7 +129,26 @@ impl Measurement {
                 prediction,
             }
         }));
+        self.add_predicted_waits(&mut comparison);
         Ok(comparison)
+    }
+
+    /// Gives each instruction its wait in the loop that took the most time among those that hold it.
+    fn add_predicted_waits(&self, comparison: &mut Comparison) {
+        let steps = comparison
+            .loops
+            .iter()
+            .rev()
+            .flat_map(|traced| &traced.prediction.steps);
+        let by_line = FxHashMap::from_iter(steps.map(|step| (u64::from(step.at.line), step.wait)));
+        let by_address = self
+            .code
+            .iter()
+            .filter_map(|line| Some((line.address, *by_line.get(&line.index)?)));
+        let by_address = FxHashMap::from_iter(by_address);
+        for row in &mut comparison.instructions {
+            row.predicted_wait_per_hit = by_address.get(&row.address).copied();
+        }
     }
 
     fn address(&self, traced: &Traced) -> u64 {
@@ -189,7 +209,7 @@ impl Measurement {
 /// The loop to fit memory to. An outer loop counts the time of those inside it, so of the loops
 /// that take at least half as long as the first, this is the one that ran most often.
 fn main_loop<'l, 'a>(loops: &'l [Traced<'a>]) -> Option<&'l Traced<'a>> {
-    let is_memory = |step: &Instruction| step.class() == crate::schedule::Class::VectorMemory;
+    let is_memory = |step: &Instruction| step.class() == Class::VectorMemory;
     let loops = loops
         .iter()
         .filter(|traced| traced.repeat == Repeat::Forever && traced.path.iter().any(is_memory));

@@ -192,7 +192,7 @@ fn loops_table(loops: &[MeasuredLoop]) -> Table {
 }
 
 fn rows_table<'r>(rows: impl IntoIterator<Item = &'r MeasuredRow<'r>>) -> Table {
-    let figures = ["predicted", "measured", "measured wait"];
+    let figures = ["predicted", "measured", "predicted wait", "measured wait"];
     let mut table = Table::new(
         ["address", "hits"]
             .into_iter()
@@ -205,6 +205,10 @@ fn rows_table<'r>(rows: impl IntoIterator<Item = &'r MeasuredRow<'r>>) -> Table 
         "Its own slots and its stalls, in a wave that is alone.",
     )
     .meaning(
+        "predicted wait",
+        "For memory, a barrier or other waves, if it is on the path of a timed loop.",
+    )
+    .meaning(
         "measured wait",
         "What a wait or a barrier took beyond that.",
     );
@@ -215,6 +219,7 @@ fn rows_table<'r>(rows: impl IntoIterator<Item = &'r MeasuredRow<'r>>) -> Table 
             row.hits.into(),
             mean(row.predicted).into(),
             mean(row.measured).into(),
+            row.predicted_wait_per_hit.filter(|&wait| wait > 0.0).into(),
             (row.wait > 0.0).then(|| mean(row.wait)).into(),
             row.instruction.into(),
         ]);
