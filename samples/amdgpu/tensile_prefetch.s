@@ -34,6 +34,7 @@ s_cmp_eq_i32 s[sgprLoopCounter], 0
 s_cbranch_scc0 label_LoopBeginL
 
 s_waitcnt lgkmcnt(0)                               // the last reads are not used
+s_nop 0                                            // the last product must finish
 buffer_store_dwordx4 acc[0:3], v[vgprOffsetD], s[sgprSrdD:sgprSrdD+3], 0 offen, offset:0
 v_add_u32 v[vgprOffsetD], 1024, v[vgprOffsetD]
 s_sub_u32 s[sgprTileCounter], s[sgprTileCounter], 1

@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     };
     let options = Options::default();
     let _ = HazardCheck::new(&program).map(|check| check.report());
-    let _ = Linear::new(&program, options.timing).report();
+    let _ = Linear::new(&program, options.timing).report(8);
     let Ok(analysis) = Analysis::new(&program, &options) else {
         return;
     };

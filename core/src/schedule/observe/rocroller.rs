@@ -1,6 +1,6 @@
 //! The two MFMA observers of AMD's rocRoller, with its exact stalls.
 //!
-//! They differ from the hardware in several ways, which `docs/scheduling.md` lists. Use them to
+//! They differ from the hardware in several ways, which `docs/issue-rules.md` lists. Use them to
 //! see what rocRoller's scheduler sees.
 
 use super::{Cause, Issue, Observer, Status, reuse::Reuse};

@@ -1,4 +1,5 @@
-//! How many waves of a kernel fit on a SIMD. The sizes and granules are those of LLVM 22.
+//! How many waves of a kernel fit on a SIMD. The sizes and granules are those of LLVM's AMDGPU
+//! target. Unlike LLVM's figure, this counts only whole workgroups.
 
 use crate::schedule::Arch;
 use serde::Serialize;
