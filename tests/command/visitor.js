@@ -45,13 +45,14 @@
   }
 
   const ofAll = (things, holds) => (things.length ? things.every(holds) : null);
-  const folded = all("tr[hidden]").length;
+  const folded = all(".more:not([hidden])").length;
+  all("details").forEach((part) => (part.open = true));
   all(".more:not([hidden])").forEach((button) => button.click());
   const links = all("td a");
   document.title = JSON.stringify({
     fits: document.documentElement.scrollWidth <= document.documentElement.clientWidth,
     loadsNothing: performance.getEntriesByType("resource").length + document.images.length === 0,
-    unfolds: folded ? all("tr[hidden]").length === 0 : null,
+    unfolds: folded ? all("tr[hidden], .more:not([hidden])").length === 0 : null,
     zooms: ofAll(all(".icicle"), zooms),
     sorts: ofAll(all(".sortable"), sorts),
     jumps: ofAll([...links.slice(0, 8), ...links.slice(-8)], jumps),

@@ -37,6 +37,8 @@ pub enum Section {
     Plot(Plot),
     /// Names, each with what it means.
     Terms(Vec<(String, String)>),
+    /// A line of summary, and sections that a page shows only when that is clicked. Text has all.
+    Folded(String, Vec<Section>),
     /// A unified diff.
     Diff(String),
     /// Source or assembly, a row for each line, with its costs. Text leaves it out.
@@ -110,6 +112,12 @@ impl Report {
         self
     }
 
+    /// Appends the sections of another report, folded under its title.
+    #[must_use]
+    pub fn folded(self, part: Self) -> Self {
+        self.with(Section::Folded(part.title, part.sections))
+    }
+
     /// Appends a chart.
     #[must_use]
     pub fn chart(self, chart: Chart) -> Self {
@@ -151,20 +159,31 @@ impl fmt::Display for Report {
         for (name, value) in &self.origin {
             writeln!(f, "  {name}: {value}")?;
         }
-        for section in &self.sections {
-            match section {
-                Section::Note(text) => writeln!(f, "\n{text}")?,
-                Section::Table(table) => write!(f, "\n{table}")?,
-                Section::Terms(terms) => {
-                    writeln!(f)?;
-                    for (name, meaning) in terms {
-                        writeln!(f, "{name}: {meaning}")?;
-                    }
-                }
-                Section::Diff(diff) => write!(f, "\n{diff}")?,
-                Section::Chart(_) | Section::Plot(_) | Section::Listing(_) => {}
+        self.sections
+            .iter()
+            .try_for_each(|section| section.write_text(f))
+    }
+}
+
+impl Section {
+    fn write_text(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Note(text) => writeln!(f, "\n{text}"),
+            Self::Table(table) => write!(f, "\n{table}"),
+            Self::Terms(terms) => {
+                writeln!(f)?;
+                terms
+                    .iter()
+                    .try_for_each(|(name, meaning)| writeln!(f, "{name}: {meaning}"))
             }
+            Self::Folded(summary, sections) => {
+                writeln!(f, "\n{summary}")?;
+                sections
+                    .iter()
+                    .try_for_each(|section| section.write_text(f))
+            }
+            Self::Diff(diff) => write!(f, "\n{diff}"),
+            Self::Chart(_) | Self::Plot(_) | Self::Listing(_) => Ok(()),
         }
-        Ok(())
     }
 }

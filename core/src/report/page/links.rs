@@ -2,6 +2,7 @@
 
 use crate::report::{Cell, Place, Report, Section};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
 
 /// A number for each place that is both mentioned and listed. Other mentions stay plain text.
 pub(super) struct Links<'a> {
@@ -13,8 +14,10 @@ pub(super) struct Links<'a> {
 impl<'a> Links<'a> {
     pub fn of(report: &'a Report) -> Self {
         let (mut mentioned, mut listed) = (FxHashSet::default(), Vec::new());
-        for section in &report.sections {
+        let mut pending = VecDeque::from_iter(&report.sections);
+        while let Some(section) = pending.pop_front() {
             match section {
+                Section::Folded(_, sections) => pending.extend(sections),
                 Section::Table(table) => {
                     mentioned.extend(table.rows.iter().flatten().filter_map(|cell| match cell {
                         Cell::Link(link) => Some(&link.1),

@@ -43,28 +43,39 @@ impl Report {
         write_terms(page, "origin", &self.origin)?;
         let mut links = Links::of(self);
         for section in &self.sections {
-            match section {
-                Section::Note(note) => writeln!(page, "<p>{}</p>", prose(note))?,
-                Section::Terms(terms) => write_terms(page, "terms", terms)?,
-                Section::Table(table) => table::write(page, table, &mut links)?,
-                Section::Listing(table) => listing::write_section(page, table, &mut links)?,
-                Section::Chart(chart) => chart::write(page, chart, &links)?,
-                Section::Diff(diff) => write_diff(page, diff)?,
-                Section::Plot(plot) => match plot.svg() {
-                    Ok(svg) => writeln!(
-                        page,
-                        "<figure class=\"plot\">{}</figure>",
-                        svg.replacen(NAMESPACE, "", 1)
-                    )?,
-                    Err(error) => writeln!(page, "<p>{}</p>", text(&error.to_string()))?,
-                },
-            }
+            write_section(page, section, &mut links)?;
         }
         writeln!(
             page,
             "<script>\n{}</script>\n</html>",
             include_str!("page.js")
         )
+    }
+}
+
+fn write_section(page: &mut impl Write, section: &Section, links: &mut Links) -> fmt::Result {
+    match section {
+        Section::Note(note) => writeln!(page, "<p>{}</p>", prose(note)),
+        Section::Terms(terms) => write_terms(page, "terms", terms),
+        Section::Table(table) => table::write(page, table, links),
+        Section::Listing(table) => listing::write_section(page, table, links),
+        Section::Chart(chart) => chart::write(page, chart, links),
+        Section::Diff(diff) => write_diff(page, diff),
+        Section::Plot(plot) => match plot.svg() {
+            Ok(svg) => writeln!(
+                page,
+                "<figure class=\"plot\">{}</figure>",
+                svg.replacen(NAMESPACE, "", 1)
+            ),
+            Err(error) => writeln!(page, "<p>{}</p>", text(&error.to_string())),
+        },
+        Section::Folded(summary, sections) => {
+            writeln!(page, "<details><summary>{}</summary>", prose(summary))?;
+            sections
+                .iter()
+                .try_for_each(|section| write_section(page, section, links))?;
+            writeln!(page, "</details>")
+        }
     }
 }
 

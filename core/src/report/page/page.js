@@ -65,7 +65,16 @@ function addFolds(rows, refresh) {
 function activateTable(table) {
   const body = table.tBodies[0];
   const rows = [...body.rows];
-  const more = element("button", { className: "more", textContent: `Show all ${rows.length} rows` });
+  let rest = table.nextElementSibling;
+  const count = rows.length + Number(rest?.dataset.rows ?? 0);
+  const loadTheRest = () => {
+    if (!rest) return;
+    const loaded = element("tbody", { innerHTML: rest.textContent }).rows;
+    rows.push(...loaded);
+    body.append(...loaded);
+    rest = null;
+  };
+  const more = element("button", { className: "more", textContent: `Show all ${count} rows` });
   let shown = Number(table.dataset.first);
   const refresh = () => {
     const isTree = !table.matches(".sorted");
@@ -76,9 +85,10 @@ function activateTable(table) {
       if (isInsideClosed) return;
       closedAt = row.querySelector(".fold[aria-expanded=false]") ? depthOf(row) : Infinity;
     });
-    more.hidden = !rows.some((row) => row.hidden);
+    more.hidden = !rest && !rows.some((row) => row.hidden);
   };
   more.onclick = () => {
+    loadTheRest();
     shown = Infinity;
     for (const fold of table.querySelectorAll(".fold")) fold.ariaExpanded = true;
     refresh();
@@ -89,8 +99,9 @@ function activateTable(table) {
 
   // A heading sorts its column down, then up, and then puts the rows back in their first order.
   const headings = [...table.tHead.rows[0].cells];
-  for (const heading of rows.length > 1 ? headings : []) {
+  for (const heading of count > 1 ? headings : []) {
     const sort = () => {
+      loadTheRest();
       const order = { null: "descending", descending: "ascending" }[heading.ariaSort] ?? null;
       for (const other of headings) other.ariaSort = other === heading ? order : null;
       table.classList.toggle("sorted", order !== null);

@@ -40,16 +40,31 @@ fn write_rows(page: &mut impl Write, table: &Table, count: usize, links: &Links)
     }
     page.write_str("</tr></thead>")?;
     let heat = Heat::of(table);
-    for (tag, of_totals) in [("tbody", false), ("tfoot", true)] {
-        writeln!(page, "<{tag}>")?;
-        for (row, style) in table.styled_rows().take(count) {
-            if style.is_total == of_totals {
-                write_row(page, row, style, &heat, links)?;
-            }
-        }
-        write!(page, "</{tag}>")?;
+    let rows = || table.styled_rows().take(count);
+    let mut parts = rows().filter(|(_, style)| !style.is_total);
+    writeln!(page, "<tbody>")?;
+    for (row, style) in parts.by_ref().take(first) {
+        write_row(page, row, style, &heat, links)?;
     }
-    writeln!(page, "</table></div>")
+    writeln!(page, "</tbody><tfoot>")?;
+    for (row, style) in rows().filter(|(_, style)| style.is_total) {
+        write_row(page, row, style, &heat, links)?;
+    }
+    page.write_str("</tfoot></table>")?;
+    // A browser passes over this as text, so rows that no one asks for cost it next to nothing.
+    let rest = parts.collect::<Vec<_>>();
+    if !rest.is_empty() {
+        writeln!(
+            page,
+            "<script type=\"text/html\" data-rows=\"{}\">",
+            rest.len()
+        )?;
+        for (row, style) in rest {
+            write_row(page, row, style, &heat, links)?;
+        }
+        page.write_str("</script>")?;
+    }
+    writeln!(page, "</div>")
 }
 
 fn write_heading(page: &mut impl Write, table: &Table, column: usize) -> fmt::Result {

@@ -106,11 +106,8 @@ impl Analysis<'_> {
         let mut report =
             start(program, self.timing, &self.memory).verdict(verdict(main, main_tree));
         for (kernel, tree) in kernels() {
-            if self.kernels.len() > 1 {
-                report = report.note(verdict(kernel, tree));
-            }
-            report = report.note(kernel.waves_note());
-            report = with_tables(report, time::tables(&kernel.timed(program), program, top));
+            let part = Report::new(verdict(kernel, tree)).note(kernel.waves_note());
+            let part = with_tables(part, time::tables(&kernel.timed(program), program, top));
             let title = format!(
                 "One run of {}: {} predicted slots, of which {} are issue slots",
                 Cell::from(tree.name.as_str()),
@@ -123,7 +120,15 @@ impl Analysis<'_> {
                 kernel.stall_table(program, top),
                 kernel.branch_table(program),
             ];
-            report = with_tables(report, rest);
+            let part = with_tables(part, rest);
+            if !std::ptr::eq(kernel, main) {
+                report = report.folded(part);
+                continue;
+            }
+            if self.kernels.len() > 1 {
+                report = report.note(part.title);
+            }
+            report.sections.extend(part.sections);
         }
         let mut code = self.program.instructions().iter();
         if code.any(|instruction| instruction.class() == Class::Call) {
