@@ -1,7 +1,7 @@
 //! Wait states, judged by LLVM's hazard recogniser and by a plain walk of every path.
 
 use crate::{data, parse, pick, sample};
-use cyclecast::schedule::{HazardCheck, Hazards, Observer, Program, Rule};
+use cyclecast::schedule::{HazardCheck, Hazards, Issue, Observer, Program, Rule, Status};
 
 /// The line and the missing wait states of each hazard.
 fn missing(text: &str, arch: &str) -> Vec<(u32, u32)> {
@@ -210,6 +210,106 @@ fn repaired_programs_are_clean_on_every_walk() {
         }
     }
     assert!(repairs > 300);
+}
+
+/// The check looks back only as far as it must. The observer always looks back all the way.
+#[test]
+fn straight_code_lacks_what_the_observer_adds() {
+    let code = [
+        PRODUCT,
+        READ,
+        "v_mfma_f32_32x32x4f16 a[0:31], v[8:9], v[6:7], a[32:63]",
+        "v_mfma_f64_16x16x4f64 v[16:23], v[8:9], v[6:7], v[16:23]",
+        "v_mfma_f32_4x4x1f32 v[0:3], v8, v9, v[0:3]",
+        "v_fma_f64 v[24:25], v[16:17], 1, 1",
+        "v_accvgpr_write_b32 a40, v4",
+        "v_accvgpr_read_b32 v9, a3",
+        "v_exp_f32 v4, v8",
+        "v_dot2_f32_f16 v6, v4, v5, v6",
+        "v_pk_mul_f32 v[8:9], v[4:5], v[6:7]",
+        "v_cvt_f16_f32_sdwa v8, v4 dst_sel:WORD_1",
+        "v_mov_b32 v5, v8 row_shr:1",
+        "v_cmpx_eq_u32 vcc, v4, v8",
+        "v_cndmask_b32 v6, v8, v9, vcc",
+        "v_readfirstlane_b32 s4, v9",
+        "v_mov_b32 v7, src_execz",
+        "global_store_dwordx4 v24, v[4:7], s[4:5]",
+        "ds_read_b32 v8, v9",
+        "s_mov_b32 m0, 0",
+        "global_load_lds_dword v8, s[6:7]",
+        "s_setreg_b32 hwreg(HW_REG_MODE), s0",
+        "s_getreg_b32 s1, hwreg(HW_REG_MODE)",
+        "s_nop 2",
+    ];
+    let mut rng = fastrand::Rng::with_seed(5);
+    for arch in ["gfx90a:xnack-", "gfx942:xnack-", "gfx950:xnack-"] {
+        let lines = Vec::from_iter((0..3000).map(|_| pick(&mut rng, &code)));
+        let text = lines.join("\n");
+        let program = parse(&text, arch);
+        let check = HazardCheck::new(&program).unwrap();
+        let all = check.hazards.iter().chain(&check.implied);
+        let mut lacking = vec![0; lines.len()];
+        for hazard in all {
+            let most = &mut lacking[hazard.line as usize - 1];
+            *most = (hazard.needed - hazard.given).max(*most);
+        }
+        let mut observer = Hazards::new(program.gpu());
+        for (instruction, lacking) in program.instructions().iter().zip(lacking) {
+            assert_eq!(
+                observer.peek(instruction).nops,
+                lacking,
+                "{arch}, line {}",
+                instruction.line
+            );
+            observer.observe(&Issue {
+                instruction,
+                status: Status::default(),
+                nops: 0,
+            });
+        }
+    }
+}
+
+#[test]
+fn a_call_returns_to_where_it_came_from() {
+    let call = "s_call_b64 s[30:31], f";
+    let text = format!(
+        "{PRODUCT}\n{call}\n{READ}\ns_nop 15\n{call}\n{READ}\ns_endpgm\nf: s_setpc_b64 s[30:31]"
+    );
+    assert_eq!(missing(&text, "gfx942"), [(3, 5)]);
+}
+
+#[test]
+fn an_address_is_followed_from_where_it_is_taken_to_its_calls() {
+    let take = |name| {
+        format!(
+            "s_getpc_b64 s[8:9]\ns_add_i32 s2, {name}, 4\ns_add_u32 s8, s8, s2\ns_addc_u32 s9, s9, 0"
+        )
+    };
+    let (quiet, reads) = (take("quiet"), take("reads"));
+    let text = |choice: &str| {
+        format!(
+            "{quiet}\ns_cbranch_scc1 chosen\n{choice}\nchosen: s_mov_b64 s[4:5], s[8:9]
+            {PRODUCT}\ns_swappc_b64 s[6:7], s[4:5]\ns_endpgm
+            quiet: s_setpc_b64 s[6:7]\nreads: {READ}\ns_setpc_b64 s[6:7]"
+        )
+    };
+    assert_eq!(missing(&text(&reads), "gfx942"), [(15, 6)]);
+    assert_eq!(missing(&text(&quiet), "gfx942"), []);
+}
+
+#[test]
+fn recursion_and_very_many_calls_end() {
+    let recursive = format!(
+        "f: {READ}\ns_cbranch_scc1 out\n{PRODUCT}\ns_call_b64 s[30:31], f\nout: s_setpc_b64 s[30:31]"
+    );
+    assert_eq!(missing(&recursive, "gfx942"), [(1, 6)]);
+    let (calls, body) = (
+        "s_call_b64 s[30:31], f\n".repeat(1000),
+        "s_nop 0\n".repeat(1000),
+    );
+    let text = format!("{calls}{READ}\ns_endpgm\nf: {body}{PRODUCT}\ns_setpc_b64 s[30:31]");
+    assert_eq!(missing(&text, "gfx942"), [(1001, 6)]);
 }
 
 #[test]

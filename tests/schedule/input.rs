@@ -93,6 +93,8 @@ fn the_target_comes_from_the_file_or_the_caller() {
         arch("; .amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\ns_endpgm"),
         Err(Error::NoTarget)
     );
+    let stepping = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx941\"\ns_endpgm";
+    assert_eq!(arch(stepping), Ok(Arch::Gfx942));
     let other = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\ns_endpgm";
     assert!(matches!(arch(other), Err(Error::UnknownTarget(_))));
     assert_eq!(parse(other, "GFX90A").gpu().arch, Arch::Gfx90a);
@@ -187,6 +189,46 @@ fn hidden_code_is_refused_with_the_command_that_flattens_it() {
     let data_only =
         "s_endpgm\n.fill 256, 4, 3212836864\n.section .rodata\n.long 7\n.previous\ns_nop 0";
     assert_eq!(parse(data_only, "gfx942").instructions().len(), 2);
+}
+
+#[test]
+fn preprocessor_lines_are_refused_and_comments_are_not() {
+    let directives = [
+        "#if 0",
+        "  #ifdef A",
+        "#define N 4",
+        "# define dst v0",
+        "#include \"a.h\"",
+        "#  include <a.h>",
+        "# endif",
+        "#else",
+    ];
+    for line in directives {
+        let message = error(&format!("s_nop 0\n{line}"));
+        assert!(
+            message.starts_with("line 2") && message.contains("preprocessor"),
+            "{message}"
+        );
+    }
+    let comments = [
+        "#s_waitcnt vmcnt(14)",
+        "# if it is odd",
+        "# include the bias",
+        "# define the loop",
+        "# 1 \"k.S\"",
+        "####",
+        "#",
+    ];
+    for line in comments {
+        assert_eq!(effects(&format!("s_nop 0\n{line}")).len(), 1, "{line}");
+    }
+}
+
+#[test]
+fn a_word_that_objdump_could_not_decode_is_not_understood() {
+    let text = "s_nop 0 // 000000000000: BF800000\n.long 0xffffffff // 000000000004: FFFFFFFF";
+    let unknown = parse(text, "gfx942").unknown_opcodes();
+    assert_eq!((unknown[0].opcode.as_str(), unknown[0].line), (".long", 2));
 }
 
 #[test]

@@ -5,14 +5,18 @@
 
 mod command;
 mod difference;
+mod gate;
 mod hazards;
 mod input;
+mod llvm;
 mod loops;
 mod measured;
 mod observers;
 mod occupancy;
 mod priority;
+mod rules;
 mod time;
+mod waits;
 
 use cyclecast::schedule::{Gpu, Program};
 use cyclecast_tests::root;

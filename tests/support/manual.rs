@@ -15,6 +15,7 @@ pages! {
     mapping "docs/mapping.md"
     traces "docs/traces.md"
     calibration "docs/calibration.md"
+    hazards "docs/hazards.md"
     scheduling "docs/scheduling.md"
     drafting "docs/drafting.md"
 }

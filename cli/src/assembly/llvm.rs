@@ -17,6 +17,8 @@ pub const OBJECT: &str = "code.o";
 
 const INSTALL: &str = "Install LLVM 22 or ROCm (for one, `conda install -c conda-forge llvm-tools`), \
     and put its tools on PATH, set ROCM_PATH, or give `--llvm DIR`";
+/// What a tool says of a target that is newer than it is.
+const UNKNOWN_TARGET: [&str; 2] = ["is not a recognized processor", "unable to get target"];
 /// Debian and Ubuntu put the version after a tool's name.
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=30;
 /// A `.rept` or an `.include` can make the assembler run without end.
@@ -146,7 +148,10 @@ impl Llvm {
         for tool in tools.filter(|tool| tool.is_file()) {
             let failure = format!("cannot run {}", tool.display());
             let ran = self.start(tool, arguments).context(failure)?;
-            if !ran.errors.contains("is not a recognized processor") {
+            if !UNKNOWN_TARGET
+                .iter()
+                .any(|words| ran.errors.contains(words))
+            {
                 return Ok(ran);
             }
             too_old.get_or_insert(ran.tool);

@@ -56,6 +56,11 @@ pub enum Error {
         /// The fault.
         error: Box<Error>,
     },
+    /// Checking the waits would take too long.
+    #[error(
+        "line {0}: too many loads are in flight on too many paths to check their waits: check one function at a time"
+    )]
+    TooManyPaths(u32),
     /// A file is not a baseline that this version reads.
     #[error("not a baseline: {0}")]
     Baseline(String),

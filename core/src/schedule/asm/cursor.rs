@@ -105,7 +105,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next name, which may stand in double quotes.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> &'a str {
         if self.peek() == Some(b'"')
             && let Some((name, _)) = self.text[self.at + 1..].split_once('"')

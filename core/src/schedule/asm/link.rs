@@ -55,7 +55,9 @@ pub(super) fn link<'a>(listing: &mut Listing<'a>) -> Result<Links<'a>, Error> {
             }
             Class::Call if !is_indirect => {
                 let callee = linker.direct(position);
-                destinations.extend(callee.map(|label| (position, vec![label.position])));
+                destinations
+                    .known
+                    .extend(callee.map(|label| (position, vec![label.position])));
             }
             _ if instruction.operation.is(Traits::GETS_PC) => {
                 addresses.extend(linker.taken_address(position).map(|taken| taken.1));

@@ -65,7 +65,16 @@ pub(super) enum Line<'a> {
 
 impl<'a> Object<'a> {
     /// Takes the lines that objdump prints around the instructions.
+    #[inline]
     pub fn read_line(&mut self, code: &'a str) -> Line<'a> {
+        // Only the heading of the file can start as most instructions do.
+        match code.as_bytes() {
+            [b'a'..=b'z', .., last] if *last != b'u' && *last != b':' => Line::Assembly,
+            _ => self.read_other(code),
+        }
+    }
+
+    fn read_other(&mut self, code: &'a str) -> Line<'a> {
         if let Some((offset, name)) = code
             .strip_suffix(">:")
             .and_then(|rest| rest.split_once('<'))

@@ -159,7 +159,15 @@ impl<'a> Program<'a> {
 
     /// The positions in this file that the call, or the jump through a register, may go to.
     pub(crate) fn destinations(&self, position: usize) -> &[usize] {
-        self.destinations.get(&position).map_or(&[], Vec::as_slice)
+        self.destinations
+            .known
+            .get(&position)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether it may also go to a place in this file that cannot be worked out.
+    pub(crate) fn has_computed_destination(&self, position: usize) -> bool {
+        self.destinations.computed.contains(&position)
     }
 
     /// The position that the instruction at `position` may branch to.

@@ -86,6 +86,9 @@ pub(super) fn read<'a>(file: &str, selection: &Selection<'a>) -> Result<Listing<
         recent: Recent::new(),
         listing: Listing::default(),
     };
+    let lines = bytecount::count(selection.text.as_bytes(), b'\n');
+    (reader.listing.instructions)
+        .reserve(lines.min(selection.text.len() / 16).min(MAX_INSTRUCTIONS));
     while let Some(statement) = reader.statements.next()? {
         if let Some(earlier) = reader
             .recent
@@ -172,7 +175,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, instruction: Instruction<'a>, comment: &str) -> Result<(), Error> {
         let (line, position) = (instruction.line, self.listing.instructions.len());
         if position == MAX_INSTRUCTIONS {

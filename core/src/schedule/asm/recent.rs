@@ -9,7 +9,8 @@ const ENTRIES: usize = 4096;
 
 /// Where each hash of a statement was last seen.
 pub(super) struct Recent {
-    positions: Box<[u32; ENTRIES]>,
+    /// Half of the hash, which saves a look at the instruction, and the position.
+    entries: Box<[(u32, u32); ENTRIES]>,
     /// Before this position a symbol had another value.
     valid_from: usize,
 }
@@ -17,7 +18,7 @@ pub(super) struct Recent {
 impl Recent {
     pub fn new() -> Self {
         Self {
-            positions: Box::new([0; _]),
+            entries: Box::new([(0, 0); _]),
             valid_from: 0,
         }
     }
@@ -33,8 +34,13 @@ impl Recent {
         text: &str,
         earlier: &'i [Instruction<'a>],
     ) -> Option<&'i Instruction<'a>> {
-        let entry = &mut self.positions[FxBuildHasher.hash_one(text) as usize % ENTRIES];
-        let position = std::mem::replace(entry, earlier.len() as u32) as usize;
+        let hash = FxBuildHasher.hash_one(text);
+        let (entry, tag) = (
+            &mut self.entries[hash as usize % ENTRIES],
+            (hash >> 32) as u32,
+        );
+        let (known, position) = std::mem::replace(entry, (tag, earlier.len() as u32));
+        let position = (known == tag).then_some(position as usize)?;
         earlier
             .get(position)
             .filter(|found| position >= self.valid_from && found.text == text)

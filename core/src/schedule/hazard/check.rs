@@ -64,7 +64,7 @@ pub struct HazardCheck<'a> {
     pub in_baseline: usize,
     /// Opcodes that could not be checked.
     pub not_understood: Vec<UnknownOpcode>,
-    /// Lines of a kernel that jump to an address that is not known. They leave it unchecked too.
+    /// Lines that jump to a place in the file that is not known. They leave it unchecked too.
     pub lost_jumps: Vec<u32>,
     /// Lines that call code outside the file, which is taken to follow the calling convention.
     pub outside_calls: Vec<u32>,
@@ -100,7 +100,9 @@ impl<'a> HazardCheck<'a> {
             lost_jumps: lines(&flow.lost_jumps),
             outside_calls: lines(&flow.outside_calls),
             long_nops: Vec::new(),
-            strict_waits: (policy.list_strict_waits).then(|| strict_waits(program, &flow)),
+            strict_waits: (policy.list_strict_waits)
+                .then(|| strict_waits(program, &flow))
+                .transpose()?,
         };
         let mut checker = Checker {
             program,
@@ -110,7 +112,7 @@ impl<'a> HazardCheck<'a> {
             baseline: policy.baseline.clone(),
             check,
         };
-        checker.run();
+        checker.run()?;
         let mut check = checker.check;
         check.verdict = check.verdict_under(policy);
         Ok(check)
@@ -129,8 +131,8 @@ impl<'a> HazardCheck<'a> {
     }
 }
 
-fn strict_waits<'a>(program: &Program<'a>, flow: &Flow) -> Vec<StrictWait<'a>> {
-    let waits = waits::too_strict(flow).into_iter();
+fn strict_waits<'a>(program: &Program<'a>, flow: &Flow) -> Result<Vec<StrictWait<'a>>, Error> {
+    let waits = waits::too_strict(flow)?.into_iter();
     let described = waits.map(|(position, weakest)| {
         let (line, origin) = program.origin(position);
         StrictWait {
@@ -140,7 +142,7 @@ fn strict_waits<'a>(program: &Program<'a>, flow: &Flow) -> Vec<StrictWait<'a>> {
             origin,
         }
     });
-    described.collect()
+    Ok(described.collect())
 }
 
 fn is_long_nop(instruction: &Instruction) -> bool {
@@ -158,11 +160,11 @@ struct Checker<'p, 'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    fn run(&mut self) {
+    fn run(&mut self) -> Result<(), Error> {
         let (instructions, gpu) = (self.program.instructions(), self.program.gpu());
-        let mut waits = waits::missing(self.flow).into_iter().peekable();
+        let mut waits = waits::missing(self.flow)?.into_iter().peekable();
         let (mut clause, mut found) = (Clause::default(), Vec::new());
-        for (index, block) in self.flow.blocks.iter().enumerate() {
+        for block in &self.flow.blocks {
             for position in block.range.clone() {
                 while let Some(missing) = waits.next_if(|next| next.position == position) {
                     let hazard = Hazard {
@@ -174,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
                     }
                 }
                 let instruction = &instructions[position];
-                self.search.look_back(index, position, &mut found);
+                self.search.check(block, position, &mut found);
                 if gpu.may_replay() {
                     let is_broken = clause.rejects(&instruction.operation);
                     found.extend(is_broken.then(|| broken_clause(&clause)));
@@ -188,6 +190,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
         }
+        Ok(())
     }
 
     /// Reports the error that lacks the most wait states, and then a warning that still lacks any.

@@ -47,7 +47,7 @@ pub(super) struct Flow<'p> {
     pub blocks: Vec<Block>,
     pub nodes: Vec<Node>,
     pub roots: Vec<Root>,
-    /// The positions of jumps in kernels to addresses that are not known.
+    /// The positions of jumps and calls to places in this file that are not known.
     pub lost_jumps: Vec<usize>,
     /// The positions of calls to code that is not in the file.
     pub outside_calls: Vec<usize>,
@@ -184,6 +184,9 @@ impl Builder<'_> {
         let instruction = &program.instructions()[last];
         let destinations = program.destinations(last);
         let target = program.target(last).ok().flatten();
+        if program.has_computed_destination(last) {
+            self.flow.lost_jumps.push(last);
+        }
         let mut next = Nodes::new();
         match instruction.class() {
             Class::Branch => next.extend(target.into_iter().chain([last + 1])),

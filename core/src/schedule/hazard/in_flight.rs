@@ -11,7 +11,7 @@ use crate::schedule::{
 };
 
 /// What depends on the end of a request.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {
     Loads(Registers),
     WritesBack,
@@ -22,7 +22,7 @@ pub(super) enum Effect {
 /// The latest `s_waitcnt` that saw a request end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Awaited {
-    pub position: usize,
+    pub position: u32,
     /// The largest count that would have done so.
     pub count: u8,
 }
@@ -30,7 +30,7 @@ pub(super) struct Awaited {
 #[derive(Clone, Copy)]
 pub(super) struct Pending {
     /// Of the instruction that made the request.
-    pub position: usize,
+    pub position: u32,
     pub effect: Effect,
     pub request: Request,
     pub counter: Counter,
@@ -40,13 +40,24 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    /// Whether one entry can stand for both.
-    fn is_like(&self, other: &Self) -> bool {
-        let key = |each: &Self| {
-            let wait = each.awaited.map(|awaited| awaited.position);
-            (each.effect, each.request, each.counter, wait)
-        };
-        key(self) == key(other)
+    /// One entry stands for all that agree in this.
+    #[inline]
+    fn key(&self) -> impl Ord + use<> {
+        let wait = self.awaited.map(|awaited| awaited.position);
+        (self.effect, self.request as u8, self.counter as u8, wait)
+    }
+
+    /// Becomes the worse of the two, which have one key. Tells whether that changed it.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let mut changed = other.age < self.age;
+        if changed {
+            (self.age, self.position) = (other.age, other.position);
+        }
+        if let (Some(ours), Some(theirs)) = (&mut self.awaited, other.awaited) {
+            changed |= theirs.count < ours.count;
+            ours.count = ours.count.min(theirs.count);
+        }
+        changed
     }
 
     /// Whether an instruction must not start before it has ended.
@@ -120,6 +131,11 @@ impl InFlight {
         }
     }
 
+    /// How many requests there are.
+    pub fn len(&self) -> usize {
+        self.pending.len()
+    }
+
     /// A quick test, which is true if [`Pending::blocks`] is for any request.
     #[inline]
     pub fn may_block(&self, operation: &Operation) -> bool {
@@ -164,7 +180,7 @@ impl InFlight {
             let counters = Counter::ALL.into_iter();
             for counter in counters.filter(|&counter| request.counts_on(counter)) {
                 self.pending.push(Pending {
-                    position,
+                    position: position as u32,
                     effect,
                     request,
                     counter,
@@ -196,6 +212,7 @@ impl InFlight {
         if self.ended == Ended::Forgotten {
             return self.remove(|each| ends(each.counter, each.age));
         }
+        let position = position as u32;
         for mut each in std::mem::take(&mut self.pending) {
             let count = counts[each.counter as usize];
             // One entry stands for all stores of a kind, and the older ones end here.
@@ -204,7 +221,7 @@ impl InFlight {
                 && each.awaited.is_none()
             {
                 let awaited = Some(Awaited { position, count });
-                self.add(Pending {
+                self.pending.push(Pending {
                     age: count,
                     awaited,
                     ..each
@@ -214,33 +231,42 @@ impl InFlight {
                 let count = each.age;
                 each.awaited = Some(Awaited { position, count });
             }
-            self.add(each);
+            self.pending.push(each);
         }
+        self.sort();
     }
 
-    /// Adds what another path leaves in flight. Tells whether anything changed.
+    /// Puts the requests in the order of their keys, with one entry for each.
+    pub fn sort(&mut self) {
+        self.pending.sort_by_key(Pending::key);
+        self.pending.dedup_by(|later, kept| {
+            let is_same = later.key() == kept.key();
+            if is_same {
+                kept.absorb(later);
+            }
+            is_same
+        });
+    }
+
+    /// Adds what another path leaves in flight. Both are sorted. Tells whether anything changed.
     pub fn join(&mut self, other: &Self) -> bool {
         let mut changed = other.lds > self.lds;
         self.lds = self.lds.max(other.lds);
-        for &each in &other.pending {
-            changed |= self.add(each);
+        let (known, mut at) = (self.pending.len(), 0);
+        for new in &other.pending {
+            let earlier = self.pending[at..known].iter();
+            at += earlier.take_while(|each| each.key() < new.key()).count();
+            if at < known && self.pending[at].key() == new.key() {
+                changed |= self.pending[at].absorb(new);
+            } else {
+                self.pending.push(*new);
+                self.note(new.effect);
+            }
         }
-        changed
-    }
-
-    fn add(&mut self, new: Pending) -> bool {
-        let Some(known) = self.pending.iter_mut().find(|known| known.is_like(&new)) else {
-            self.pending.push(new);
-            self.note(new.effect);
+        if self.pending.len() > known {
+            self.sort();
+            self.pending.shrink_to_fit();
             return true;
-        };
-        let mut changed = new.age < known.age;
-        if changed {
-            (known.age, known.position) = (new.age, new.position);
-        }
-        if let (Some(known), Some(new)) = (&mut known.awaited, new.awaited) {
-            changed |= new.count < known.count;
-            known.count = known.count.min(new.count);
         }
         changed
     }

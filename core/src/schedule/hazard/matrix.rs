@@ -2,7 +2,7 @@
 
 use super::{Rule, rule::Needs};
 use crate::schedule::{
-    Arch, Class,
+    Arch, Class, Registers,
     isa::{Operation, Traits},
 };
 
@@ -43,6 +43,14 @@ pub(super) fn add_needs(
     passed.dgemm |= first.is(Traits::DGEMM);
     let both_f64 = first.is(Traits::DGEMM) && second.is(Traits::FMA_F64);
     needs.add(both_f64, Rule::DgemmThenFma, 2);
+    let is_shared = |operand: &Registers| operand.overlaps(result) | operand.overlaps(addend);
+    if !second
+        .operands
+        .iter()
+        .fold(false, |any, each| any | is_shared(each))
+    {
+        return;
+    }
     for (position, &operand) in second.operands.iter().enumerate() {
         let is_result = position < second.results().len();
         let read = !is_result || second.is(Traits::ACCUMULATES | Traits::DPP);

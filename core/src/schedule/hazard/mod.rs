@@ -3,7 +3,8 @@
 //! `flow` lays out every path of a program, through its calls too. Along those paths:
 //!
 //! - `waits` carries forward the loads that may be `in_flight`, and finds their uses.
-//! - `search` looks back from each instruction for one that is too near. `rules` and `matrix` say
+//! - `search` looks back from each instruction for one that is too near, as far as `horizon`
+//!   says. `rules` and `matrix` say
 //!   what a pair needs, and `stalls` whether the predicted stalls supply it. `clause` holds the one
 //!   rule that is not about pairs, and `observer` applies the same rules along one stream.
 //!
@@ -13,6 +14,7 @@
 mod check;
 mod clause;
 mod flow;
+mod horizon;
 mod in_flight;
 mod matrix;
 mod observer;

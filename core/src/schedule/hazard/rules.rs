@@ -13,7 +13,7 @@ use crate::schedule::{
 /// No rule asks for more wait states.
 pub(super) const WINDOW: u32 = 20;
 /// Only matrix instructions ask for more.
-const SHORT_WINDOW: u32 = 5;
+pub(super) const SHORT_WINDOW: u32 = 5;
 
 /// The numbers of two hardware registers.
 const MODE: u16 = 1;
@@ -30,35 +30,6 @@ pub(super) fn window(second: &Operation) -> u32 {
         _ if second.is(Traits::READS_M0 | Traits::SETS_HWREG | Traits::GETS_HWREG) => 2,
         _ => 0,
     }
-}
-
-/// Bits of which [`exposure`] shares one wherever a rule could apply after this instruction.
-#[inline]
-pub(super) fn reach(first: &Operation) -> u64 {
-    // These can affect an instruction that does not name their registers.
-    let writes_scalar = first.results().iter().any(|result| result.is_scalar());
-    let sets_state = first.is(Traits::WRITES_EXEC | Traits::SETS_HWREG | Traits::SETS_VSKIP);
-    if writes_scalar || sets_state || first.is(Traits::DGEMM) {
-        return u64::MAX;
-    }
-    match first.opcode.class {
-        Class::Matrix => fingerprint(&[first.operands[0], first.operands[first.addend_position()]]),
-        _ if first.is(Traits::STORE) => fingerprint(&first.operands),
-        _ => fingerprint(first.results()),
-    }
-}
-
-/// The counterpart of [`reach`], for the later instruction of a pair. It is never 0.
-#[inline]
-pub(super) fn exposure(second: &Operation) -> u64 {
-    fingerprint(&second.operands).max(1)
-}
-
-#[inline]
-fn fingerprint(operands: &[Registers]) -> u64 {
-    operands
-        .iter()
-        .fold(0, |bits, operand| bits | operand.fingerprint())
 }
 
 /// Adds what `second` needs after `first`. Call it for the nearest `first` first.

@@ -2,12 +2,16 @@
 
 use super::{
     Severity,
-    flow::Flow,
+    flow::{Block, Flow},
+    horizon::Horizon,
     matrix::Passed,
     rule::{Need, Needs},
     rules,
 };
 use rustc_hash::FxHashSet;
+
+/// More than one instruction queues, unless very many branches lead to it.
+const USUAL_PROBES: usize = 256;
 
 /// The wait states between two instructions.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -20,10 +24,11 @@ pub(super) struct Gap {
 }
 
 impl Gap {
+    /// With an instruction more, and the repairs before it.
     #[inline]
-    fn plus(self, other: Self) -> Self {
+    fn past(self, slots: u32, other: Self) -> Self {
         Self {
-            given: self.given + other.given,
+            given: self.given + slots as u8,
             for_errors: self.for_errors.saturating_add(other.for_errors),
             for_all: self.for_all.saturating_add(other.for_all),
         }
@@ -59,10 +64,9 @@ struct Probe {
 
 pub(super) struct Search<'p> {
     flow: &'p Flow<'p>,
-    /// For each instruction, what [`rules::reach`] gives.
-    reaches: Vec<u64>,
-    /// For each instruction, its own wait states and those added before it.
-    gaps: Vec<Gap>,
+    horizon: Horizon,
+    /// For each instruction, the wait states that are added before it.
+    repairs: Vec<Gap>,
     /// Nodes still to look through, and all that were queued for this instruction.
     pending: Vec<Probe>,
     queued: FxHashSet<Probe>,
@@ -71,18 +75,10 @@ pub(super) struct Search<'p> {
 
 impl<'p> Search<'p> {
     pub fn new(flow: &'p Flow) -> Self {
-        let summaries = flow.program.instructions().iter().map(|instruction| {
-            let gap = Gap {
-                given: instruction.slots() as u8,
-                ..Gap::default()
-            };
-            (rules::reach(&instruction.operation), gap)
-        });
-        let (reaches, gaps) = summaries.unzip();
         Self {
             flow,
-            reaches,
-            gaps,
+            horizon: Horizon::new(),
+            repairs: vec![Gap::default(); flow.program.instructions().len()],
             pending: Vec::new(),
             queued: FxHashSet::default(),
             unmet: Vec::new(),
@@ -91,42 +87,52 @@ impl<'p> Search<'p> {
 
     /// Counts wait states before an instruction from now on.
     pub fn repair(&mut self, position: usize, severity: Severity, states: u32) {
-        let gap = &mut self.gaps[position];
+        let gap = &mut self.repairs[position];
         gap.for_all += states as u8;
         if severity == Severity::Error {
             gap.for_errors += states as u8;
         }
     }
 
-    /// Adds each unmet need of an instruction of `block` to `found`, once for each path.
+    /// Adds each unmet need of an instruction of `block` to `found`, once for each path. Call it for
+    /// every instruction, from the top.
     #[inline]
-    pub fn look_back(&mut self, block: usize, position: usize, found: &mut Vec<Found>) {
+    pub fn check(&mut self, block: &Block, position: usize, found: &mut Vec<Found>) {
+        let second = &self.flow.program.instructions()[position].operation;
+        if position == block.range.start {
+            self.horizon.start_block();
+        }
+        let window = rules::window(second).min(self.horizon.window(second));
+        if window > 0 {
+            self.look_back(block, position, window as u8, found);
+        }
+        self.horizon.advance(second);
+    }
+
+    fn look_back(&mut self, block: &Block, position: usize, window: u8, found: &mut Vec<Found>) {
         let flow = self.flow;
         let instructions = flow.program.instructions();
         let second = &instructions[position].operation;
-        let window = rules::window(second) as u8;
-        if window == 0 {
-            return;
-        }
-        let exposure = rules::exposure(second);
-        let block = &flow.blocks[block];
         let (mut range, mut nodes) = (block.range.start..position, &block.copies[..]);
         let (mut gap, mut passed) = (Gap::default(), Passed::default());
         let mut current;
         loop {
             for first in range.rev() {
-                if self.reaches[first] & exposure != 0 {
-                    let needs = Needs {
-                        distance: gap.given.into(),
-                        unmet: &mut self.unmet,
-                    };
-                    let pair = [&instructions[first].operation, second];
-                    rules::add_needs(needs, flow.program.gpu().arch, pair, &mut passed);
-                    while let Some(need) = self.unmet.pop() {
-                        found.push(Found { first, need, gap });
-                    }
+                let operation = &instructions[first].operation;
+                let needs = Needs {
+                    distance: gap.given.into(),
+                    unmet: &mut self.unmet,
+                };
+                rules::add_needs(
+                    needs,
+                    flow.program.gpu().arch,
+                    [operation, second],
+                    &mut passed,
+                );
+                while let Some(need) = self.unmet.pop() {
+                    found.push(Found { first, need, gap });
                 }
-                gap = gap.plus(self.gaps[first]);
+                gap = gap.past(operation.slots, self.repairs[first]);
                 if gap.given >= window {
                     break;
                 }
@@ -144,6 +150,10 @@ impl<'p> Search<'p> {
             (gap, passed, current) = (probe.gap, probe.passed, [probe.node]);
             (range, nodes) = (flow.nodes[probe.node].range.clone(), &current);
         }
-        self.queued.clear();
+        // Clearing takes as long as the set ever was.
+        if !self.queued.is_empty() {
+            self.queued.clear();
+            self.queued.shrink_to(USUAL_PROBES);
+        }
     }
 }

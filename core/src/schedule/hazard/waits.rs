@@ -6,12 +6,16 @@ use super::{
     in_flight::{Effect, Ended, InFlight, Lds, Pending},
 };
 use crate::schedule::{
-    Class,
+    Class, Error,
     isa::{Counter, Operation, Request, Traits},
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+
+/// How many requests may be carried from node to node, for each instruction of a file of a million
+/// or more. It takes hundreds of loads that are never waited for to come near that.
+const CARRIED_PER_INSTRUCTION: usize = 32;
 
 /// The fields of an `s_waitcnt`, in the order of [`Counter::ALL`].
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -61,8 +65,8 @@ enum Reliance {
 }
 
 /// The first use of each request that lacks a wait, from top to bottom.
-pub(super) fn missing(flow: &Flow) -> Vec<Missing> {
-    let unmet = reliances(flow, Ended::Forgotten).filter_map(|reliance| match reliance {
+pub(super) fn missing(flow: &Flow) -> Result<Vec<Missing>, Error> {
+    let unmet = reliances(flow, Ended::Forgotten)?.filter_map(|reliance| match reliance {
         Reliance::Unmet {
             position,
             rule,
@@ -86,14 +90,14 @@ pub(super) fn missing(flow: &Flow) -> Vec<Missing> {
         entry.wait.require(Counter::ALL[counter], count);
         missing.push(entry);
     }
-    missing
+    Ok(missing)
 }
 
 /// The position of each wait that is stricter than it need be, with the weakest that would do. A
 /// use relies on the last wait before it that suffices, so all can be weakened together.
-pub(super) fn too_strict(flow: &Flow) -> Vec<(usize, Counts)> {
+pub(super) fn too_strict(flow: &Flow) -> Result<Vec<(usize, Counts)>, Error> {
     let mut needed = FxHashMap::<usize, Counts>::default();
-    for reliance in reliances(flow, Ended::Kept) {
+    for reliance in reliances(flow, Ended::Kept)? {
         if let Reliance::Met {
             position,
             counter,
@@ -116,14 +120,16 @@ pub(super) fn too_strict(flow: &Flow) -> Vec<(usize, Counts)> {
         let weakest = needed.get(&position).copied().unwrap_or_default();
         (weakest != written).then_some((position, weakest))
     });
-    judged.collect()
+    Ok(judged.collect())
 }
 
-fn reliances(flow: &Flow, ended: Ended) -> impl Iterator<Item = Reliance> {
+fn reliances(flow: &Flow, ended: Ended) -> Result<impl Iterator<Item = Reliance>, Error> {
+    let instructions = flow.program.instructions();
+    let mut budget = CARRIED_PER_INSTRUCTION * instructions.len().max(1_000_000);
     let mut entries: Vec<Option<InFlight>> = vec![None; flow.nodes.len()];
     // Those of each node's latest visit, which in the end has seen every path.
     let mut found = vec![Vec::new(); flow.nodes.len()];
-    // From the top, so that a loop settles before the code after it is visited again.
+    // In sweeps from the top, which take about as many turns as loops nest.
     let mut queue = BTreeSet::new();
     let turn = |node: usize| (flow.nodes[node].range.start, node);
     for root in &flow.roots {
@@ -135,7 +141,11 @@ fn reliances(flow: &Flow, ended: Ended) -> impl Iterator<Item = Reliance> {
         entries[root.node] = Some(InFlight::new(lds, ended));
         queue.insert(turn(root.node));
     }
-    while let Some((_, index)) = queue.pop_first() {
+    let mut last = (0, 0);
+    while let Some(&next) = queue.range(last..).next().or(queue.first()) {
+        queue.remove(&next);
+        let (_, index) = next;
+        last = (next.0, index + 1);
         let node = &flow.nodes[index];
         let mut walk = Walk {
             in_flight: entries[index].clone().expect("a queued node was entered"),
@@ -143,6 +153,10 @@ fn reliances(flow: &Flow, ended: Ended) -> impl Iterator<Item = Reliance> {
             ended,
         };
         walk.through(flow, node);
+        walk.in_flight.sort();
+        let carried = walk.in_flight.len() * node.successors.len();
+        let too_many = || Error::TooManyPaths(instructions[node.range.start].line);
+        budget = budget.checked_sub(carried).ok_or_else(too_many)?;
         for &next in &node.successors {
             let changed = match &mut entries[next] {
                 Some(entry) => entry.join(&walk.in_flight),
@@ -152,7 +166,7 @@ fn reliances(flow: &Flow, ended: Ended) -> impl Iterator<Item = Reliance> {
         }
         found[index] = walk.found;
     }
-    found.into_iter().flatten()
+    Ok(found.into_iter().flatten())
 }
 
 struct Walk {
@@ -195,7 +209,7 @@ impl Walk {
             let counter = each.counter;
             let reliance = depends_on(each).then(|| match each.awaited {
                 Some(awaited) => Reliance::Met {
-                    position: awaited.position,
+                    position: awaited.position as usize,
                     counter,
                     count: awaited.count,
                 },
@@ -207,7 +221,7 @@ impl Walk {
                     },
                     counter,
                     count: each.age,
-                    request: each.position,
+                    request: each.position as usize,
                 },
             });
             self.found.extend(reliance);

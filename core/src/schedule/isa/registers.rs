@@ -5,13 +5,14 @@ const ACCUMULATOR_BASE: u16 = 512;
 const END: u16 = 768;
 
 /// The registers of one operand. A constant has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Registers {
     start: u16,
     end: u16,
 }
 
 impl Registers {
+    pub(crate) const GROUPS: usize = END as usize / 4;
     pub(crate) const NONE: Self = Self::at(0, 0);
     pub(crate) const VCC: Self = Self::at(106, 2);
     pub(crate) const M0: Self = Self::at(124, 1);
@@ -81,12 +82,10 @@ impl Registers {
         })
     }
 
-    /// A bit for each group of four that they touch, modulo 64. Operands that overlap share a bit.
+    /// The groups of four registers that they touch, which are below [`GROUPS`](Self::GROUPS).
     #[inline]
-    pub(crate) fn fingerprint(self) -> u64 {
-        let groups = u32::from(self.end.div_ceil(4) - self.start / 4);
-        let bits = 1_u64.unbounded_shl(groups).wrapping_sub(1);
-        bits.rotate_left(u32::from(self.start / 4))
+    pub(crate) fn groups(self) -> std::ops::Range<usize> {
+        usize::from(self.start / 4)..usize::from(self.end.div_ceil(4))
     }
 
     /// How many `v` registers and how many `a` registers a wave needs to have these.
