@@ -234,6 +234,7 @@ fn the_assemblers_errors_have_the_lines_of_the_source() {
         ),
         (".include \"a.inc\"", "a.inc: line 2: `#define N 1`"),
         (".rept 1\n.endr\n#if 0", "line 4: `#if 0`"),
+        (".include \"k.s\"", "`k.s` includes itself"),
         (".long 0xbf800000, 0xffffffff", "not understood"),
     ];
     for (text, cause) in cases {

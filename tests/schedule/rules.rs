@@ -5,14 +5,25 @@ use cyclecast::schedule::{HazardCheck, Rule, Severity};
 
 const ARCHES: [&str; 3] = ["gfx90a", "gfx942", "gfx950"];
 
-/// What the rules of one severity ask of a pair, whatever the stalls.
-fn needed(arch: &str, first: &str, second: &str, severity: Severity) -> u32 {
-    let text = format!("{first}\n{second}");
-    let check = HazardCheck::new(&parse(&text, arch)).unwrap();
-    assert_eq!(check.not_understood, [], "{text}");
-    let all = check.hazards.iter().chain(&check.implied);
-    let chosen = all.filter(|hazard| hazard.rule.severity() == severity);
-    chosen.map(|hazard| hazard.needed).max().unwrap_or(0)
+/// The wait states that a pair needs. It is an error with none of them, and with all but one.
+fn needed(arch: &str, first: &str, second: &str) -> u32 {
+    let errors = |given: u32| {
+        let text = format!("{first}\n{}{second}", "s_nop 0\n".repeat(given as usize));
+        let check = HazardCheck::new(&parse(&text, arch)).unwrap();
+        assert_eq!(check.not_understood, [], "{text}");
+        let hazards = check.hazards.iter();
+        let errors = hazards.filter(|hazard| hazard.severity == Severity::Error);
+        errors.map(|hazard| hazard.missing).sum::<u32>()
+    };
+    let needed = errors(0);
+    if needed > 0 {
+        assert_eq!(
+            [errors(needed - 1), errors(needed)],
+            [1, 0],
+            "{arch}: {first}; {second}"
+        );
+    }
+    needed
 }
 
 #[test]
@@ -70,12 +81,14 @@ fn general_rows() {
         (dot, product, [3, 3, 3]),
     ];
     for (first, second, expected) in rows {
-        let found = ARCHES.map(|arch| needed(arch, first, second, Severity::Error));
+        let found = ARCHES.map(|arch| needed(arch, first, second));
         assert_eq!(found, expected, "{first}; {second}");
     }
-    for (first, expected) in [(write, 2), (compare_exec, 4)] {
-        let swap = "v_permlane16_swap_b32 v0, v1";
-        assert_eq!(needed("gfx950", first, swap, Severity::Error), expected);
+    let hidden = format!("{write}\nv_mfma_f64_4x4x4f64 a[0:1], v[2:3], v[4:5], 0");
+    assert_eq!(needed("gfx90a", &hidden, "ds_write_b32 v1, v0"), 1);
+    let swap = "v_permlane16_swap_b32 v0, v1";
+    for (first, expected) in [(write, 2), (swap, 2), (compare_exec, 4)] {
+        assert_eq!(needed("gfx950", first, swap), expected);
     }
 }
 
@@ -129,12 +142,12 @@ fn matrix_rows() {
             "ds_write_b32 v0, v32".to_owned(),
             "v_mov_b32 v64, 0".to_owned(),
         ];
-        let found = seconds.map(|second| needed(arch, &first, &second, Severity::Error));
+        let found = seconds.map(|second| needed(arch, &first, &second));
         assert_eq!(found, expected, "{arch}: {first}");
     }
     // The same registers are no chain if the passes differ.
     let (first, second) = (product(xdl, 32, 200, 32), product(xdl2, 32, 200, 32));
-    assert_eq!(needed("gfx942", &first, &second, Severity::Error), 5);
+    assert_eq!(needed("gfx942", &first, &second), 5);
 }
 
 #[test]

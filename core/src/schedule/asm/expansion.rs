@@ -128,6 +128,7 @@ impl Expansion {
             marks: Vec::new(),
             numbers: FxHashMap::default(),
             macros: FxHashSet::default(),
+            conditions: 0,
             targets: String::new(),
         };
         marker.mark_file(file, text, first_line, 0)?;
@@ -232,6 +233,8 @@ struct Marker<F> {
     numbers: FxHashMap<String, usize>,
     /// A macro's name may look like a directive.
     macros: FxHashSet<String>,
+    /// How many `.if`s are open, in this file and in those that include it.
+    conditions: u32,
     /// Every `.amdgcn_target` line.
     targets: String,
 }
@@ -288,6 +291,8 @@ impl<F: FnMut(&str, &str) -> Option<Included>> Marker<F> {
             match directive.unwrap_or_default() {
                 _ if repeats => repetitions += 1,
                 "endr" => repetitions = repetitions.saturating_sub(1),
+                "endif" => self.conditions = self.conditions.saturating_sub(1),
+                other if other.starts_with("if") && !makes_code => self.conditions += 1,
                 "macro" => {
                     macros += 1;
                     self.macros.insert(cursor.name().to_owned());
@@ -330,6 +335,11 @@ impl<F: FnMut(&str, &str) -> Option<Included>> Marker<F> {
             return Ok(None);
         };
         if let Some(&number) = self.numbers.get(&name) {
+            // A copy has no text until it is finished. The assembler would go round without end.
+            if self.files[number].text.is_empty() && self.conditions == 0 {
+                let problem = format!("`{name}` includes itself");
+                return Err(Error::Syntax { line, problem });
+            }
             return Ok(Some(number));
         }
         if depth == MAX_INCLUDE_DEPTH {
