@@ -6,8 +6,8 @@ mod peers;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use cyclecast::schedule::{
-    Analysis, Arch, Class, Hardware, HazardCheck, Instruction, Linear, Observer, Options, Program,
-    RocRollerCoexec, RocRollerMfma, Timing,
+    Analysis, Arch, Class, Hardware, HazardCheck, Instruction, Linear, Observer, Options, Policy,
+    Program, RocRollerCoexec, RocRollerMfma, Timing,
 };
 use std::{hint::black_box, time::Duration};
 
@@ -130,6 +130,26 @@ fn simulation(criterion: &mut Criterion) {
     }
 }
 
+/// Whole kernels, one after another, so that waits are carried round loops and across branches.
+fn hazards(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("hazards");
+    let code = &F16[..F16.find(".section").unwrap_or(F16.len())];
+    let strict = Policy {
+        list_strict_waits: true,
+        ..Policy::default()
+    };
+    for count in [100_000, 1_000_000] {
+        let text = code.repeat(count / parse(code).instructions().len());
+        let program = parse(&text);
+        group.throughput(Throughput::Elements(program.instructions().len() as u64));
+        for (name, policy) in [("kernels", &Policy::default()), ("strict waits", &strict)] {
+            group.bench_function(BenchmarkId::new(name, count), |bencher| {
+                bencher.iter(|| HazardCheck::with_policy(&program, policy).expect("it is valid"))
+            });
+        }
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -138,6 +158,7 @@ fn main() {
         .configure_from_args();
     observers(&mut criterion);
     stages(&mut criterion);
+    hazards(&mut criterion);
     simulation(&mut criterion);
     peers::compare();
 }

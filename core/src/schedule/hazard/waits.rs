@@ -207,7 +207,7 @@ impl Walk {
     fn rely(&mut self, position: usize, depends_on: impl Fn(&Pending) -> bool) {
         self.in_flight.remove(|each| {
             let counter = each.counter;
-            let reliance = depends_on(each).then(|| match each.awaited {
+            let reliance = depends_on(each).then_some(match each.awaited {
                 Some(awaited) => Reliance::Met {
                     position: awaited.position as usize,
                     counter,
