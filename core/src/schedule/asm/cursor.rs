@@ -43,26 +43,14 @@ impl<'a> Cursor<'a> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
                 b' ' | b'\t' | b'\r' | b'\x0c' => self.at += 1,
-                b'/' if self.skip_comment() => {}
+                b'/' if let Some(end) = end_of_comment(self.text, self.at) => self.at = end,
                 byte => return Some(byte),
             }
         }
     }
 
-    /// Passes a block comment if one is next.
-    #[cold]
-    fn skip_comment(&mut self) -> bool {
-        let Some(inside) = self.text[self.at..].strip_prefix("/*") else {
-            return false;
-        };
-        self.at = inside
-            .find("*/")
-            .map_or(self.text.len(), |length| self.at + length + 4);
-        true
-    }
-
     /// Everything from the next token on.
-    #[inline]
+    #[inline(always)]
     pub fn rest(mut self) -> &'a str {
         self.peek();
         &self.text[self.at..]
@@ -124,6 +112,18 @@ impl<'a> Cursor<'a> {
             rest => format!("expected {what} at `{}`", excerpt(rest)),
         }
     }
+}
+
+/// Where the block comment at `start` ends, if there is one. It takes no cursor, so that a cursor can
+/// stay in registers.
+#[cold]
+fn end_of_comment(text: &str, start: usize) -> Option<usize> {
+    let inside = text[start..].strip_prefix("/*")?;
+    Some(
+        inside
+            .find("*/")
+            .map_or(text.len(), |length| start + length + 4),
+    )
 }
 
 /// A decimal of up to three digits at the start of `bytes`, and what follows it. Most numbers in

@@ -49,11 +49,11 @@ impl<'a> Decoder<'a> {
     pub(super) fn decode_after(
         &mut self,
         mnemonic: &'a str,
-        mut cursor: Cursor<'a>,
+        cursor: Cursor<'a>,
         text: &'a str,
         line: u32,
     ) -> Result<Instruction<'a>, Error> {
-        match self.operation(mnemonic, &mut cursor) {
+        match self.operation(mnemonic, cursor) {
             Ok(operation) => Ok(Instruction {
                 text,
                 line,
@@ -68,7 +68,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn operation(&mut self, mnemonic: &'a str, cursor: &mut Cursor<'a>) -> Parsed<Operation> {
+    fn operation(&mut self, mnemonic: &'a str, cursor: Cursor<'a>) -> Parsed<Operation> {
         if !mnemonic
             .bytes()
             .next()
@@ -87,17 +87,17 @@ impl<'a> Decoder<'a> {
         match opcode.class {
             _ if operation.is(Traits::UNKNOWN) => {}
             Class::Nop => {
-                operation.immediate = self.last_immediate(cursor)?;
+                operation.immediate = self.last_immediate(&mut { cursor })?;
                 operation.slots += u32::from(operation.immediate & 0xf);
             }
-            Class::Wait => operation.immediate = self.wait_counts(cursor)?,
+            Class::Wait => operation.immediate = self.wait_counts(&mut { cursor })?,
             Class::Control if operation.is(Traits::SLEEPS | Traits::SETS_PRIORITY) => {
-                operation.immediate = self.last_immediate(cursor)?;
+                operation.immediate = self.last_immediate(&mut { cursor })?;
             }
             Class::Branch | Class::Jump => {}
             _ => {
                 if operation.is(Traits::SETS_HWREG | Traits::GETS_HWREG) {
-                    operation.immediate = self.hardware_register(*cursor, opcode)?;
+                    operation.immediate = self.hardware_register(cursor, opcode)?;
                 }
                 let mut operands = Operands::default();
                 operands.read(cursor, &self.symbols)?;
@@ -180,7 +180,7 @@ impl<'a> Decoder<'a> {
 }
 
 /// Fills in the operands, with those that may be left out, and checks them.
-#[inline]
+#[inline(always)]
 fn complete(operation: &mut Operation, operands: &mut Operands) -> Parsed<()> {
     if operation.is(Traits::COMPARE) && operands.count == 2 {
         operands.push(Registers::VCC)?;

@@ -34,13 +34,13 @@ pub(super) struct Operands {
 
 impl Operands {
     /// Reads to the end of the statement.
-    #[inline]
-    pub fn read<'a>(&mut self, cursor: &mut Cursor<'a>, symbols: &Symbols<'a>) -> Parsed<()> {
+    #[inline(always)]
+    pub fn read<'a>(&mut self, mut cursor: Cursor<'a>, symbols: &Symbols<'a>) -> Parsed<()> {
         // Whether the tokens since the last comma already stand for an operand.
         let mut placed = false;
         let mut depth = 0_u32;
         while let Some(byte) = cursor.peek() {
-            if let Some(registers) = plain_register(cursor) {
+            if let Some(registers) = plain_register(&mut cursor) {
                 self.push(registers)?;
                 placed = !cursor.eat(b',') || depth > 0;
                 continue;
@@ -52,7 +52,10 @@ impl Operands {
                 b'-' | b'+' | b'|' | b'*' | b'/' | b'%' | b'&' | b'^' | b'~' | b'!' | b'<'
                 | b'>' | b'=' => {}
                 _ => {
-                    placed = self.read_token(cursor, symbols, placed)?;
+                    // Lending a copy lets the cursor itself stay in registers.
+                    let mut lent = cursor;
+                    placed = self.read_token(&mut lent, symbols, placed)?;
+                    cursor = lent;
                     continue;
                 }
             }

@@ -41,8 +41,8 @@ impl Horizon {
     #[inline]
     pub fn window(&self, next: &Operation) -> u32 {
         let is_held = |operand: &Registers| {
-            let groups = &self.matrix_until[operand.groups()];
-            groups.iter().any(|&until| until > self.now)
+            let mut groups = operand.groups();
+            operand.is_vector() && groups.any(|group| self.matrix_until[group] > self.now)
         };
         let is_sensitive = next.opcode.class == Class::Matrix
             || next.is(Traits::DPP | Traits::PERMLANE | Traits::LANE | Traits::READS_M0);
