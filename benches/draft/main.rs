@@ -16,7 +16,7 @@ fn shape(criterion: &mut Criterion, name: &str, vertex: Vertex, settings: &Setti
     let profile = trace.profile(View::default()).unwrap();
     let mut arguments = Arguments::new(block_transpose::MODEL);
     arguments
-        .default_target(&Target::MK2)
+        .set_default(&Target::MK2)
         .set("input", DataType::Half)
         .unwrap();
     for name in ["side", "blocks", "z"] {

@@ -164,7 +164,7 @@ fn loops_on_one_side_are_listed_with_their_place() {
         ["pool_rows+20", "pool_rows+8", "pool_channels"]
     );
     assert_eq!(
-        (found.rows[0].file, found.rows[0].line),
+        (&*found.rows[0].file, found.rows[0].line),
         (file!(), ROW_LINE)
     );
     let impacts: i128 = found.rows.iter().map(|row| row.impact).sum();

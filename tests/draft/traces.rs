@@ -42,7 +42,7 @@ fn compiled(model: &'static Model, draft: &Draft, trips: &[u64]) -> u64 {
 
 /// Drafts at the given counts. The compiled draft must then be exact with each count ten times as large.
 fn check(model: &'static Model, vertex: &Vertex, settings: &Settings, counts: &[&str]) {
-    let draft = draft(model.name, vertex, settings);
+    let draft = draft(&model.name, vertex, settings);
     assert_shipped(&format!("tests/draft/drafts/{}.rs", model.name), &draft);
     assert_eq!(
         (Some(draft.total), draft.approximate),

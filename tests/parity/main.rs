@@ -51,7 +51,7 @@ impl Visitor for Checker<'_> {
         reader.estimates = estimates;
         for (line, case) in (1..).zip(cases::read(path)) {
             let place = format!("{}:{line}", path.display());
-            let Some(expected) = expected(&case, estimator.model.name, estimates) else {
+            let Some(expected) = expected(&case, &estimator.model.name, estimates) else {
                 continue;
             };
             reader.args = case.args;
@@ -69,7 +69,7 @@ impl Visitor for Checker<'_> {
                 .iter()
                 .zip((estimator.values)(arguments))
             {
-                untyped.set_value(parameter.name, value).unwrap();
+                untyped.set_value(&parameter.name, value).unwrap();
             }
             match untyped.breakdown() {
                 Ok(breakdown) => assert_eq!(

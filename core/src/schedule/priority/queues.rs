@@ -20,6 +20,22 @@ pub struct MemoryTimes {
     pub lds: Queue,
 }
 
+impl Default for MemoryTimes {
+    /// Round guesses for the times, and queues as deep as the counters.
+    fn default() -> Self {
+        Self {
+            vmem: Queue {
+                slots: 150,
+                depth: 63,
+            },
+            lds: Queue {
+                slots: 20,
+                depth: 15,
+            },
+        }
+    }
+}
+
 /// Sets [`Status::wait`] for an `s_waitcnt`, and for a request that finds its queue full.
 #[derive(Clone, Debug)]
 pub struct Memory {
