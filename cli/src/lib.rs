@@ -43,7 +43,7 @@ pub fn run(models: &[&'static Model]) -> ExitCode {
     );
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    match cli.command.run(&catalogue) {
+    match cli.command.run(catalogue) {
         Ok(commands::Outcome::Success) => ExitCode::SUCCESS,
         Ok(commands::Outcome::Finding) => ExitCode::from(1),
         Err(error) => {

@@ -1,9 +1,34 @@
-//! What the commands that evaluate a model share: its target, and `name=value` arguments.
+//! What the commands that evaluate a model share: its file, its target, and `name=value` arguments.
 
-use crate::input;
-use anyhow::{Result, bail};
-use cyclecast::{Estimates, Target, interpret::Arguments};
+use crate::{claims, input, unique_keys::UniqueKeys};
+use anyhow::{Context, Result, bail};
+use cyclecast::{Estimates, Target, interpret::Arguments, load::Library};
 use std::path::Path;
+
+/// The models of a file or a crate. No output may then replace any of its files.
+pub fn load(path: &Path) -> Result<Library> {
+    let library = match input::is_standard(path) {
+        true => Library::parse(input::name(path), &input::read_text(path)?)?,
+        false => Library::open(path)?,
+    };
+    for file in library.files() {
+        claims::named_input(file, input::name(file));
+    }
+    Ok(library)
+}
+
+/// The text of a JSON file, which is also how a value is typed.
+fn json_value(path: &Path) -> Result<String> {
+    let text = input::read_text(path)?;
+    serde_json::from_str::<UniqueKeys>(&text)
+        .map_err(|error| input::json_error(&text, error))
+        .with_context(|| format!("{} is not JSON", input::name(path)))?;
+    // A target's file may leave out `estimates`.
+    Ok(match serde_json::from_str::<Target>(&text) {
+        Ok(target) => serde_json::to_string(&target)?,
+        Err(_) => text.trim().to_owned(),
+    })
+}
 
 /// The chip that a model runs on.
 #[derive(clap::Args)]
@@ -70,7 +95,7 @@ impl Chip {
     }
 }
 
-/// `name=value`.
+/// `name=value`, or `name=@file.json`.
 #[derive(Clone)]
 pub struct Assignment {
     pub name: String,
@@ -78,13 +103,17 @@ pub struct Assignment {
 }
 
 impl std::str::FromStr for Assignment {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, value) = text.split_once('=').ok_or("write it as name=value")?;
+        let value = match value.trim().strip_prefix('@') {
+            Some(path) => json_value(Path::new(path)).map_err(|error| format!("{error:#}"))?,
+            None => value.trim().to_owned(),
+        };
         Ok(Self {
             name: name.trim().to_owned(),
-            value: value.trim().to_owned(),
+            value,
         })
     }
 }

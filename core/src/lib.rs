@@ -45,6 +45,8 @@ pub mod explain;
 pub mod export;
 #[cfg(feature = "interpret")]
 pub mod interpret;
+#[cfg(feature = "load")]
+pub mod load;
 #[cfg(feature = "mapping")]
 pub mod mapping;
 #[cfg(feature = "plan")]

@@ -131,7 +131,10 @@ impl Target {
         let mut targets = Self::ALL.into_iter();
         targets.find_map(|(known, target)| known.eq_ignore_ascii_case(name).then_some(target))
     }
+}
 
+#[helper]
+impl Target {
     /// This target with [`Estimates::Poplibs`].
     #[must_use]
     pub const fn poplibs(self) -> Self {

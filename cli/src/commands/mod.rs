@@ -13,8 +13,10 @@ mod schedule;
 mod sweep;
 mod trace;
 
+use crate::model;
 use anyhow::Result;
 use cyclecast::explain::Catalogue;
+use std::path::PathBuf;
 
 /// How a command ended, when its input was good.
 pub enum Outcome {
@@ -24,36 +26,59 @@ pub enum Outcome {
     Finding,
 }
 
+// A command that takes models. A doc comment here would replace the command's own help.
+#[derive(clap::Args)]
+pub struct WithModels<Args: clap::Args> {
+    /// Load the models of a .rs file or a crate's folder. It needs no Rust toolchain
+    #[arg(short = 'f', long = "file", value_name = "PATH")]
+    models_file: Option<PathBuf>,
+    #[command(flatten)]
+    args: Args,
+}
+
+impl<Args: clap::Args> WithModels<Args> {
+    fn run(
+        self,
+        catalogue: Catalogue,
+        run: fn(Args, &Catalogue) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        match &self.models_file {
+            Some(path) => run(self.args, &catalogue.with_library(model::load(path)?)),
+            None => run(self.args, &catalogue),
+        }
+    }
+}
+
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Models(models::Args),
-    Explain(explain::Args),
-    Sweep(sweep::Args),
-    Plan(plan::Args),
+    Models(WithModels<models::Args>),
+    Explain(WithModels<explain::Args>),
+    Sweep(WithModels<sweep::Args>),
+    Plan(WithModels<plan::Args>),
     Trace(trace::Args),
     Costs(costs::Args),
     Schedule(schedule::Args),
     Hazards(hazards::Args),
     Draft(draft::Args),
-    Compare(compare::Args),
-    Calibrate(calibrate::Args),
+    Compare(WithModels<compare::Args>),
+    Calibrate(WithModels<calibrate::Args>),
     Completions(completions::Args),
 }
 
 impl Command {
-    pub fn run(self, catalogue: &Catalogue) -> Result<Outcome> {
+    pub fn run(self, catalogue: Catalogue) -> Result<Outcome> {
         match self {
-            Self::Models(args) => models::run(args, catalogue),
-            Self::Explain(args) => explain::run(args, catalogue),
-            Self::Sweep(args) => sweep::run(args, catalogue),
-            Self::Plan(args) => plan::run(args, catalogue),
+            Self::Models(args) => args.run(catalogue, models::run),
+            Self::Explain(args) => args.run(catalogue, explain::run),
+            Self::Sweep(args) => args.run(catalogue, sweep::run),
+            Self::Plan(args) => args.run(catalogue, plan::run),
             Self::Trace(args) => trace::run(args),
             Self::Costs(args) => costs::run(args),
             Self::Schedule(args) => schedule::run(args),
             Self::Hazards(args) => hazards::run(args),
             Self::Draft(args) => draft::run(args),
-            Self::Compare(args) => compare::run(args, catalogue),
-            Self::Calibrate(args) => calibrate::run(args, catalogue),
+            Self::Compare(args) => args.run(catalogue, compare::run),
+            Self::Calibrate(args) => args.run(catalogue, calibrate::run),
             Self::Completions(args) => completions::run::<crate::Cli>(args),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::output;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cyclecast::explain::{Catalogue, Entry};
 
 /// List the models, with their parameters and docs
@@ -18,7 +18,18 @@ pub struct Args {
 pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     let word = args.word.unwrap_or_default();
     let entries = catalogue.search(&word);
-    if entries.is_empty() {
+    let unavailable = catalogue
+        .library()
+        .into_iter()
+        .flat_map(|it| it.unavailable());
+    let unavailable: Vec<_> = unavailable
+        .filter(|(path, _)| path.contains(&word))
+        .collect();
+    for (path, error) in &unavailable {
+        eprintln!("warning: `{path}` cannot run: {error}");
+    }
+    if entries.is_empty() && unavailable.is_empty() {
+        ensure!(!word.is_empty(), "no function there has `#[model]`");
         // Its error has a suggestion.
         catalogue.find(&word)?;
     }

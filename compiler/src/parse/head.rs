@@ -23,7 +23,12 @@ use syn::{
 const MAX_NESTING: usize = 64;
 
 pub fn model(options: TokenStream, item: TokenStream, errors: &mut Errors) -> Option<Function> {
-    let function = free_function(shallow_item(item, errors)?, "model", errors)?;
+    model_of(options, shallow_item(item, errors)?, errors)
+}
+
+/// The same, of an item that is already parsed.
+pub fn model_of(options: TokenStream, item: Item, errors: &mut Errors) -> Option<Function> {
+    let function = free_function(item, "model", errors)?;
     let (mut signature, body) = with_body(function, errors);
     let mut unit = "cycles".to_owned();
     read_options(options, &mut signature.krate, errors, |option| {
@@ -64,14 +69,24 @@ pub fn helpers(
     item: TokenStream,
     errors: &mut Errors,
 ) -> (Vec<Function>, TokenStream) {
+    shallow_item(item, errors)
+        .map_or_else(Default::default, |item| helpers_of(options, item, errors))
+}
+
+/// The same, of an item that is already parsed.
+pub fn helpers_of(
+    options: TokenStream,
+    item: Item,
+    errors: &mut Errors,
+) -> (Vec<Function>, TokenStream) {
     let mut krate = parse_quote!(::cyclecast);
     read_options(options, &mut krate, errors, |option| {
         Err(option.error("a helper's only option is `crate = ..`"))
     });
-    let (functions, rest) = match shallow_item(item, errors) {
-        Some(Item::Impl(block)) => methods(block, errors),
+    let (functions, rest) = match item {
+        Item::Impl(block) => methods(block, errors),
         item => {
-            let function = item.and_then(|item| free_function(item, "helper", errors));
+            let function = free_function(item, "helper", errors);
             (
                 function.map(|it| (it, None)).into_iter().collect(),
                 TokenStream::new(),

@@ -26,3 +26,10 @@ mod typed;
 pub use head::{helpers, model, opaque};
 pub use text::docs;
 pub use typed::{is_named, is_unsigned};
+#[cfg(feature = "load")]
+pub use {
+    head::{helpers_of, model_of},
+    refusal::closest,
+    text::text,
+    typed::{bare, is_capitalised},
+};

@@ -5,7 +5,7 @@ use crate::model::Assignment;
 use anyhow::{Context, Result, ensure};
 use cyclecast::{
     Amount, Estimates, Target,
-    explain::Catalogue,
+    explain::{Catalogue, UnknownModel},
     plan::{Search, planners::Problem},
 };
 
@@ -34,7 +34,10 @@ fn most(text: &str) -> Option<Amount> {
 impl Subject {
     pub fn of(args: &Args, catalogue: &Catalogue) -> Result<Self> {
         // A user's own model goes ahead of a planner of the same name, as it does in the catalogue.
-        let model = catalogue.find(&args.problem);
+        let model = match catalogue.find(&args.problem) {
+            Err(UnknownModel::Unusable(error)) => return Err(error.into()),
+            model => model,
+        };
         let problem =
             Problem::named(&args.problem).filter(|it| !matches!(model, Ok(own) if !it.has(own)));
         if let Some(problem) = problem {

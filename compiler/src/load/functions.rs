@@ -1,0 +1,516 @@
+//! Compiles a function: parses and checks it as the macro does, links its names, and lowers it.
+
+use super::{
+    BuiltIn,
+    limits::{MAX_CALL_DEPTH, METHOD_WEIGHT},
+    loader::{ItemId, ItemKind, Linked, Loader, Meaning, ScopeId, ScopeKind},
+    names::Namespace,
+    patterns,
+    plain::{self, Rewriter},
+    problem::{Outcome, Problem, Severity},
+};
+use crate::{
+    check,
+    errors::Errors,
+    function::{Callee, Function, Syntax},
+    lower,
+    parse::{self, is_named, text},
+};
+use cyclecast_ir::{
+    ArmsId, CalleeId, LevelId, LevelKind, Linker, Model, Node, Resolver, Role, Type,
+};
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::{Expr, Ident, ext::IdentExt, spanned::Spanned, visit_mut::VisitMut};
+
+/// What only plain Rust has.
+struct Plain<'a> {
+    rewriter: Rewriter,
+    /// The type of a constant's expression.
+    expected: Option<&'a Type>,
+}
+
+impl Loader<'_> {
+    pub fn function(&mut self, item: ItemId) -> Outcome<Rc<Linked>> {
+        if let Some(known) = self.functions.get(&item) {
+            return known.clone();
+        }
+        let (scope, ItemKind::Function(source)) = (self[item].scope, self[item].kind.clone())
+        else {
+            return Err(self.mistake_in(item, "this is no function"));
+        };
+        let outcome = self.working_on(item, |loader| {
+            let syntax = source
+                .syntax
+                .take()
+                .ok_or_else(|| loader.mistake_in(item, "only a `const fn` can be called here"))?;
+            let (options, span, mut errors) = (
+                source.options.clone(),
+                loader[item].name.span(),
+                Errors::default(),
+            );
+            let function = match source.role {
+                None => return loader.plain(scope, *syntax, span, None),
+                Some(Role::Model) => parse::model_of(options, *syntax, &mut errors),
+                Some(Role::Helper) => parse::helpers_of(options, *syntax, &mut errors).0.pop(),
+                Some(Role::Opaque) => {
+                    parse::opaque(options, syntax.into_token_stream(), &mut errors)
+                }
+            };
+            let function = loader.checked(scope, function, errors, span)?;
+            loader.link(scope, function, None)
+        });
+        self.functions
+            .entry(item)
+            .or_insert(outcome.map(Rc::new))
+            .clone()
+    }
+
+    /// A constant's expression, as a function with no parameters.
+    pub fn expression(&mut self, scope: ScopeId, expr: &Expr, ty: &Type) -> Outcome<Linked> {
+        let span = expr.span();
+        let returns = Ident::new(
+            if *ty == Type::Float {
+                "f64"
+            } else {
+                plain::EXPECTED
+            },
+            span,
+        );
+        let mut function: syn::ItemFn =
+            syn::parse_quote_spanned!(span=> const fn __constant() -> #returns {});
+        match expr {
+            Expr::Block(it) if it.label.is_none() => {
+                function.block.stmts.clone_from(&it.block.stmts)
+            }
+            _ => function
+                .block
+                .stmts
+                .push(syn::Stmt::Expr(expr.clone(), None)),
+        }
+        self.plain(scope, syn::Item::Fn(function), span, Some(ty))
+    }
+
+    fn plain(
+        &mut self,
+        scope: ScopeId,
+        mut syntax: syn::Item,
+        span: Span,
+        expected: Option<&Type>,
+    ) -> Outcome<Linked> {
+        let (mut rewriter, mut errors) = (Rewriter::default(), Errors::default());
+        rewriter.visit_item_mut(&mut syntax);
+        let function = parse::helpers_of(TokenStream::new(), syntax, &mut errors)
+            .0
+            .pop();
+        let function = self
+            .checked(scope, function, errors, span)
+            .map_err(in_plain_rust)?;
+        self.link(scope, function, Some(Plain { rewriter, expected }))
+    }
+
+    fn checked(
+        &self,
+        scope: ScopeId,
+        function: Option<Function>,
+        mut errors: Errors,
+        span: Span,
+    ) -> Outcome<Function> {
+        if let Some(function) = function
+            .as_ref()
+            .filter(|it| it.definition.role != Role::Opaque)
+        {
+            check::function(function, &mut errors);
+        }
+        match function {
+            Some(function) if errors.is_empty() => Ok(function),
+            _ => Err(self[scope].file.mistakes(errors, span)),
+        }
+    }
+
+    fn link(
+        &mut self,
+        outer: ScopeId,
+        mut function: Function,
+        plain: Option<Plain>,
+    ) -> Outcome<Linked> {
+        let name = function.signature.name.clone();
+        let scope = self.body_scope(outer, &mut function);
+        self.distinct(
+            scope,
+            function.signature.parameters.iter().map(|it| &it.name),
+        )?;
+        function.definition.file.clone_from(&self[scope].file.name);
+        self.link_types(scope, &mut function, plain.as_ref())?;
+        let Function {
+            definition, syntax, ..
+        } = &mut function;
+        let mut origins = Vec::new();
+        for (constant, written) in definition.constants.iter_mut().zip(&syntax.constants) {
+            let named = self.named_value(scope, written)?;
+            (constant.ty, constant.value) = (named.ty, named.value);
+            origins.push(named.origin);
+        }
+        let mut calls = Calls {
+            linked: vec![None; syntax.callees.len()],
+            loader: self,
+            scope,
+            syntax,
+            is_plain: plain.is_some(),
+            is_const: definition.is_const,
+            problem: None,
+        };
+        for (position, callee) in definition.callees.iter_mut().enumerate() {
+            *callee = calls.by_path(position)?;
+        }
+        let stand_ins = |loader: &mut Loader, definition: &mut _| match &plain {
+            Some(plain) => loader.link_stand_ins(scope, definition, syntax, &plain.rewriter),
+            None => Ok(()),
+        };
+        stand_ins(calls.loader, definition)?;
+        let parsed = definition.cost.clone();
+        // The mistakes after the first may follow from it.
+        if let Some(mistake) = Linker::new(definition, &mut calls)
+            .check(parsed)
+            .into_iter()
+            .next()
+        {
+            let span = syntax
+                .span(mistake.span)
+                .filter(|span| !span.byte_range().is_empty());
+            let is_answer = mistake.message.is_empty();
+            let problem = calls
+                .loader
+                .mistake(scope, span.unwrap_or(name.span()), mistake.message);
+            return Err(match calls.problem {
+                Some(own) if is_answer => own,
+                _ if calls.is_plain => in_plain_rust(problem),
+                _ => problem,
+            });
+        }
+        // The types that methods return are known only now.
+        stand_ins(calls.loader, definition)?;
+        let callees = calls.linked;
+        let has_barrel = self.check_barrels(scope, &function, &callees)?;
+        let obstacle = self.obstacle(scope, &function.syntax, &callees);
+        if function.definition.role != Role::Opaque {
+            lower::function(&mut function);
+        }
+        let mut definition = function.definition;
+        Linker::new(&mut definition, &mut ()).finish();
+        let deepest_callee = callees.iter().flatten().map(|callee| callee.depth).max();
+        let depth =
+            depth(&definition.cost).max(depth(&definition.estimator)) + deepest_callee.unwrap_or(0);
+        if depth > MAX_CALL_DEPTH {
+            let message = format!(
+                "with what it calls, this nests more than {MAX_CALL_DEPTH} operations deep: make the chain of calls shorter"
+            );
+            return Err(self
+                .mistake(scope, name.span(), message)
+                .with(Severity::Unavailable));
+        }
+        Ok(Linked {
+            model: definition.into(),
+            has_barrel,
+            depth,
+            obstacle,
+            origins,
+        })
+    }
+
+    /// The scope with the `const` and `use` items of a body, if it has any.
+    fn body_scope(&mut self, outer: ScopeId, function: &mut Function) -> ScopeId {
+        if function.syntax.items.is_empty() {
+            return outer;
+        }
+        let scope = self.add_inner_scope(outer, ScopeKind::Body, &function.definition.name);
+        self.declare_all(scope, std::mem::take(&mut function.syntax.items), None);
+        self.resolve_globs(vec![scope]);
+        scope
+    }
+
+    fn link_types(
+        &mut self,
+        scope: ScopeId,
+        function: &mut Function,
+        plain: Option<&Plain>,
+    ) -> Outcome<()> {
+        for ty in &function.syntax.types {
+            function.definition.types.push(match plain {
+                None => self.param_type(scope, ty)?,
+                Some(Plain {
+                    expected: Some(expected),
+                    ..
+                }) if is_named(ty, &[plain::EXPECTED]) => (*expected).clone(),
+                Some(_) if plain::is_stand_in(ty) => Type::U64,
+                Some(_) => self.type_of(scope, ty)?.ty,
+            });
+        }
+        Ok(())
+    }
+
+    fn link_stand_ins(
+        &mut self,
+        scope: ScopeId,
+        definition: &mut cyclecast_ir::Definition,
+        syntax: &Syntax,
+        rewriter: &Rewriter,
+    ) -> Outcome<()> {
+        let mut others = Vec::new();
+        let mut single_float = rewriter.single_float;
+        for written in &rewriter.types {
+            let ty = self.type_of(scope, written)?.ty;
+            single_float = single_float.or(ty.to_string().contains("f32").then(|| written.span()));
+            others.push(ty);
+        }
+        if let Some(span) = single_float {
+            return Err(self
+                .mistake(
+                    scope,
+                    span,
+                    "without rustc, a constant is not computed in `f32`: use `f64`",
+                )
+                .doubted());
+        }
+        let stand_ins = syntax
+            .types
+            .iter()
+            .enumerate()
+            .filter(|(_, ty)| plain::is_stand_in(ty));
+        let types: Vec<_> = stand_ins
+            .map(|(at, ty)| (at, rewriter.stand_in(ty, definition, &others)))
+            .collect();
+        for (at, ty) in types {
+            definition.types[at] = ty;
+        }
+        plain::explain(definition);
+        Ok(())
+    }
+
+    /// Refuses a barrel that is called inside another, and says whether the function has one.
+    fn check_barrels(
+        &self,
+        scope: ScopeId,
+        function: &Function,
+        callees: &[Option<Rc<Linked>>],
+    ) -> Outcome<bool> {
+        let mut has_barrel = false;
+        for (id, level) in function.definition.levels.iter().enumerate() {
+            let calls_one = matches!(level.kind, LevelKind::Call(callee) if callees[callee.index()].as_ref().is_some_and(|it| it.has_barrel));
+            if calls_one
+                && function
+                    .ancestry(LevelId::new(id))
+                    .any(|outer| !outer.barrels.is_empty())
+            {
+                let message = format!(
+                    "`{}` has a barrel and is called inside one, which would slow it down twice: move the call out",
+                    level.name
+                );
+                return Err(self.mistake(scope, function.syntax.levels[id].span, message));
+            }
+            has_barrel |= level.barrel || calls_one;
+        }
+        Ok(has_barrel)
+    }
+
+    /// The first call that leads to an opaque function.
+    fn obstacle(
+        &self,
+        scope: ScopeId,
+        syntax: &Syntax,
+        callees: &[Option<Rc<Linked>>],
+    ) -> Option<Problem> {
+        callees.iter().zip(&syntax.callees).find_map(|(callee, written)| {
+            let Linked { model, obstacle, .. } = &**callee.as_ref()?;
+            if model.role != Role::Opaque || model.opaque.is_some() {
+                return obstacle.clone();
+            }
+            let message = format!(
+                "`{}` is `#[opaque]`, and only rustc can run its body: make it a `#[helper]`, or compile the models into a program that calls `cyclecast_cli::run`",
+                model.name
+            );
+            Some(self.mistake(scope, name_of(written).span(), message).with(Severity::Unavailable))
+        })
+    }
+}
+
+/// The parser's messages speak of models, so this says why they apply.
+fn in_plain_rust(problem: Problem) -> Problem {
+    let mut diagnostics = problem.diagnostics.to_vec();
+    for diagnostic in &mut diagnostics {
+        diagnostic.message += " (without rustc, constants follow the rules of models)";
+    }
+    Problem {
+        severity: Severity::Unsupported,
+        diagnostics: diagnostics.into(),
+    }
+}
+
+fn name_of(callee: &Callee) -> &Ident {
+    match callee {
+        Callee::Function(path) => &path.segments[path.segments.len() - 1].ident,
+        Callee::Associated(_, name) | Callee::Method(name, ..) => name,
+    }
+}
+
+fn depth(node: &Node) -> usize {
+    1 + node.args.iter().map(depth).max().unwrap_or(0)
+}
+
+fn has_barrel(model: &Model) -> bool {
+    let mut levels = model.levels.iter();
+    levels.any(|level| {
+        level.barrel
+            || matches!(level.kind, LevelKind::Call(callee) if has_barrel(model.callee(callee)))
+    })
+}
+
+/// Finds the callees of one function, and answers the type checker.
+struct Calls<'a, 'l> {
+    loader: &'a mut Loader<'l>,
+    scope: ScopeId,
+    syntax: &'a Syntax,
+    is_plain: bool,
+    is_const: bool,
+    linked: Vec<Option<Rc<Linked>>>,
+    /// The first that has a place of its own. The type checker is given an empty message for it.
+    problem: Option<Problem>,
+}
+
+impl Calls<'_, '_> {
+    /// A callee, unless it is a method.
+    fn by_path(&mut self, position: usize) -> Outcome<Option<Model>> {
+        let meaning = match &self.syntax.callees[position] {
+            Callee::Method(..) => return Ok(None),
+            Callee::Function(path) => self.loader.resolve(self.scope, path, Namespace::Value)?,
+            Callee::Associated(owner, name) => {
+                let mut path = owner.clone();
+                path.segments.push(name.clone().into());
+                self.loader.resolve(self.scope, &path, Namespace::Value)?
+            }
+        };
+        self.link(position, meaning).map(Some)
+    }
+
+    fn link(&mut self, position: usize, meaning: Meaning) -> Outcome<Model> {
+        let name = name_of(&self.syntax.callees[position]);
+        let refuse = |calls: &Self, what: &str| {
+            Err(calls
+                .loader
+                .mistake(calls.scope, name.span(), format!("`{name}` {what}")))
+        };
+        let linked = match meaning {
+            Meaning::Item(item) if let ItemKind::Function(source) = &self.loader[item].kind => {
+                match source.role {
+                    None if !self.is_plain => {
+                        return refuse(
+                            self,
+                            "is a plain function, which a model cannot see into: put `#[helper]` on it, or on its `impl` block",
+                        );
+                    }
+                    _ if self.is_const && !source.is_const => {
+                        return refuse(
+                            self,
+                            "is not a `const fn`: make it one, or remove `const` from its caller",
+                        );
+                    }
+                    _ => self.loader.function(item)?,
+                }
+            }
+            Meaning::Outside(path)
+                if let Some(BuiltIn::Function(model)) = self.loader.built_in.get(&path) =>
+            {
+                Rc::new(Linked {
+                    model: model.clone(),
+                    has_barrel: has_barrel(model),
+                    depth: depth(&model.cost),
+                    obstacle: None,
+                    origins: Vec::new(),
+                })
+            }
+            _ => return refuse(self, "is not a function"),
+        };
+        if self.is_const && !linked.model.is_const {
+            return refuse(self, "is not a `const fn`: remove `const` from its caller");
+        }
+        Ok(self.linked[position].insert(linked).model.clone())
+    }
+
+    fn method_of(&mut self, position: usize, receiver: &Type) -> Outcome<Model> {
+        let name = name_of(&self.syntax.callees[position]);
+        let word = name.unraw().to_string();
+        let refuse =
+            |calls: &Self, message: String| calls.loader.mistake(calls.scope, name.span(), message);
+        let meaning = match self.loader.declaration_of(receiver) {
+            Some(owner) => self
+                .loader
+                .associated(owner, &word)
+                .map_err(|message| refuse(self, message))?
+                .map(Meaning::Item),
+            None => {
+                let table = &self.loader.built_in;
+                table
+                    .path_of_type(receiver)
+                    .and_then(|owner| table.member(owner, &word, false))
+                    .map(Meaning::Outside)
+            }
+        };
+        let Some(meaning) = meaning else {
+            let way_out = match receiver {
+                Type::Record { .. } | Type::Enum { .. } => {
+                    "define it in an `impl` block with `#[helper]`"
+                }
+                _ => "write it with the operators and methods that models have",
+            };
+            let problem = refuse(
+                self,
+                format!("`{receiver}` has no helper `{}`: {way_out}", text(name)),
+            );
+            return Err(if self.is_plain {
+                problem.doubted()
+            } else {
+                problem
+            });
+        };
+        self.loader.waiting_weight += METHOD_WEIGHT;
+        let model = self.link(position, meaning);
+        self.loader.waiting_weight -= METHOD_WEIGHT;
+        match model? {
+            model
+                if model
+                    .parameters
+                    .first()
+                    .is_some_and(|first| first.name == "self") =>
+            {
+                Ok(model)
+            }
+            _ => Err(refuse(
+                self,
+                format!("`{name}` takes no `self`: write `{receiver}::{name}(..)`"),
+            )),
+        }
+    }
+
+    fn noted(&mut self, problem: Problem) -> String {
+        self.problem.get_or_insert(problem);
+        String::new()
+    }
+}
+
+impl Resolver for Calls<'_, '_> {
+    fn method(&mut self, callee: CalleeId, receiver: &Type) -> Result<Model, String> {
+        self.method_of(callee.index(), receiver)
+            .map_err(|problem| self.noted(problem))
+    }
+
+    fn covers(&mut self, arms: ArmsId, subject: &Type) -> Result<(), String> {
+        let rows = patterns::read(
+            self.loader,
+            self.scope,
+            &self.syntax.arms[arms.index()],
+            subject,
+        );
+        patterns::check_coverage(&rows.map_err(|problem| self.noted(problem))?, subject)
+    }
+}

@@ -1,0 +1,208 @@
+//! Works out every model, helper, `Param` type and constant, and decides which problems are mistakes.
+
+use super::{
+    Constant, Contents, LoadError, Written,
+    library::{Entry, Function},
+    limits::MAX_MISTAKES,
+    loader::{Evaluated, ItemId, ItemKind, Loader, ScopeKind},
+    problem::{Outcome, Problem, Severity},
+    types::{derives_param, parameters},
+};
+use cyclecast_ir::{Presets, Role, Type, Value};
+use std::{collections::HashMap, sync::Arc};
+use syn::ext::IdentExt;
+
+/// Where each constant's entry is.
+type Positions = HashMap<ItemId, usize>;
+
+impl Loader<'_> {
+    pub fn gather(mut self) -> Contents {
+        // A file that could not be parsed would make every name from it a mistake too.
+        let is_readable = self.problems.is_empty();
+        self.resolve_scopes();
+        let earlier = self.problems.len();
+        let mut contents = Contents::default();
+        for item in self
+            .item_ids()
+            .filter(|&item| self.is_param(item))
+            .collect::<Vec<_>>()
+        {
+            let ty = self.declared_type(item).map(|it| it.ty);
+            contents.types.push(self.entry(item, ty, true));
+        }
+        let functions: Vec<_> = self
+            .item_ids()
+            .filter_map(|item| Some((item, self.role(item)?)))
+            .collect();
+        for &(item, _) in &functions {
+            drop(self.function(item));
+        }
+        // These come last, so that one that nothing needs cannot use up the steps of one that is needed.
+        let constants: Vec<_> = self
+            .item_ids()
+            .filter(|&item| {
+                matches!(self[item].kind, ItemKind::Constant(_)) && self[item].name != "_"
+            })
+            .collect();
+        for &item in &constants {
+            drop(self.constant(item));
+        }
+        let positions: Positions = constants.iter().copied().zip(0..).collect();
+        for &item in &constants {
+            let constant = self
+                .constant(item)
+                .map(|it| self.described(item, &it, &positions));
+            let is_needed = constant
+                .as_ref()
+                .is_err_and(|it| it.severity == Severity::Mistake)
+                && self.is_preset(item);
+            contents
+                .constants
+                .push(self.entry(item, constant, is_needed));
+        }
+        self.fill_presets(&constants);
+        for (item, role) in functions {
+            let function = self.runnable(item, &positions);
+            match role {
+                Role::Model => contents.models.push(self.entry(item, function, true)),
+                Role::Helper => contents.helpers.push(self.entry(item, function, true)),
+                Role::Opaque => {}
+            }
+        }
+        let problems = if is_readable {
+            &self.problems[..]
+        } else {
+            &self.problems[..earlier]
+        };
+        let mut mistakes: Vec<_> = problems
+            .iter()
+            .flat_map(|problem| &*problem.diagnostics)
+            .collect();
+        mistakes.sort_by_key(|&it| (&it.file, it.line, it.column));
+        mistakes.dedup_by_key(|it| (it.file.clone(), it.line, it.column));
+        contents.mistakes = mistakes.into_iter().take(MAX_MISTAKES).cloned().collect();
+        contents.files = self.files;
+        contents
+    }
+
+    fn role(&self, item: ItemId) -> Option<Role> {
+        let ItemKind::Function(source) = &self[item].kind else {
+            return None;
+        };
+        source.role.filter(|&role| role != Role::Opaque)
+    }
+
+    /// Whether it derives `Param`, and is not generic.
+    fn is_param(&self, item: ItemId) -> bool {
+        let (attributes, generics) = match &self[item].kind {
+            ItemKind::Struct(it) => (&it.attrs, &it.generics),
+            ItemKind::Enum(it) => (&it.attrs, &it.generics),
+            ItemKind::Alias(_)
+            | ItemKind::Constant(_)
+            | ItemKind::Function(_)
+            | ItemKind::OtherType => return false,
+        };
+        parameters(generics).next().is_none() && derives_param(attributes)
+    }
+
+    /// Whether a constant is a struct that a model could be given.
+    fn is_preset(&mut self, item: ItemId) -> bool {
+        let ItemKind::Constant(source) = self[item].kind.clone() else {
+            return false;
+        };
+        let ty = self.type_of(self[item].scope, &source.0);
+        ty.is_ok_and(|it| it.is_param && matches!(it.ty, Type::Record { .. }))
+    }
+
+    fn entry<T>(&mut self, item: ItemId, outcome: Outcome<T>, is_needed: bool) -> Entry<T> {
+        let error = |problem: Problem| {
+            let error = LoadError::Source(
+                problem
+                    .diagnostics
+                    .iter()
+                    .take(MAX_MISTAKES)
+                    .cloned()
+                    .collect(),
+            );
+            if is_needed && problem.severity != Severity::Unavailable {
+                self.problems.push(problem);
+            }
+            error
+        };
+        Entry {
+            item: outcome.map_err(error),
+            path: self.path_of(item),
+        }
+    }
+
+    fn runnable(&mut self, item: ItemId, positions: &Positions) -> Outcome<Function> {
+        let linked = self.function(item)?;
+        if let Some(obstacle) = &linked.obstacle {
+            return Err(obstacle.clone());
+        }
+        let origins = linked
+            .origins
+            .iter()
+            .map(|origin| positions.get(origin.as_ref()?).copied());
+        Ok(Function {
+            model: linked.model.clone(),
+            origins: origins.collect(),
+        })
+    }
+
+    fn described(
+        &mut self,
+        item: ItemId,
+        evaluated: &Evaluated,
+        positions: &Positions,
+    ) -> Constant {
+        let written = evaluated.written.iter().map(|(written, names)| Written {
+            names: names.and_then(|other| positions.get(&other).copied()),
+            ..written.clone()
+        });
+        Constant {
+            path: self.path_of(item),
+            ty: evaluated.ty.clone(),
+            value: evaluated.value.clone(),
+            file: self[self[item].scope].file.name.clone(),
+            line: self[item].name.span().start().line as u32,
+            written: written.collect(),
+            users: self.users.remove(&item).unwrap_or_default(),
+        }
+    }
+
+    /// Gives each struct its constants. One whose name another has too goes by its path.
+    fn fill_presets(&self, constants: &[ItemId]) {
+        let mut all = HashMap::<_, (_, Vec<(ItemId, &Value)>)>::new();
+        for &item in constants
+            .iter()
+            .filter(|&&item| self[self[item].scope].kind != ScopeKind::Body)
+        {
+            if let Some(Ok(constant)) = self.constants.get(&item)
+                && let Type::Record {
+                    presets: Presets::Loaded(presets),
+                    ..
+                } = &constant.ty
+            {
+                all.entry(Arc::as_ptr(presets))
+                    .or_insert((presets, Vec::new()))
+                    .1
+                    .push((item, &constant.value));
+            }
+        }
+        for (presets, constants) in all.into_values() {
+            let name = |item: ItemId| self[item].name.unraw().to_string();
+            let mut namesakes = HashMap::<_, usize>::new();
+            for &(item, _) in &constants {
+                *namesakes.entry(name(item)).or_default() += 1;
+            }
+            let named = constants
+                .iter()
+                .map(|&(item, value)| match namesakes[&name(item)] {
+                    1 => (name(item), value.clone()),
+                    _ => (self.path_of(item), value.clone()),
+                });
+            presets.get_or_init(|| named.collect());
+        }
+    }
+}

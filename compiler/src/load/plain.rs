@@ -1,0 +1,228 @@
+//! Makes plain Rust, which is a constant's expression or a `const fn` that one calls, safe to run as a helper.
+//!
+//! A model's integers are all `u64`, and its arithmetic is exact or fails. So it gives Rust's value or
+//! an error, except where Rust's value depends on the width of a type. Those places get a check:
+//!
+//! - `<<` drops high bits, and `saturating_add` and `saturating_mul` stop at the type's maximum. Their
+//!   result must fit its type, so that neither has happened. If that type is not written beside them,
+//!   it must fit the narrowest type that the code has to do with.
+//! - `trailing_zeros` of 0 is the width, so its operand must not be 0.
+//! - `f32` arithmetic rounds otherwise, so that type is refused.
+
+use crate::parse::{bare, is_capitalised, is_named};
+use cyclecast_ir::{Definition, Type};
+use proc_macro2::{Span, TokenTree};
+use quote::ToTokens;
+use syn::{
+    BinOp, Expr, ExprBinary, ExprLit, Ident, Lit, parse_quote, parse_quote_spanned,
+    spanned::Spanned,
+    visit_mut::{self, VisitMut},
+};
+
+/// A stand-in for the type of the place whose value an expression gives.
+pub const EXPECTED: &str = "__Expected";
+/// One for the narrowest integer type.
+const NARROWEST: &str = "__Narrowest";
+/// One for the same or else `i32`, which a number is if nothing says otherwise.
+const DEFAULTED: &str = "__Defaulted";
+
+/// What the rewriting has seen.
+#[derive(Default)]
+pub struct Rewriter {
+    parameters: Vec<Ident>,
+    /// The types of `let`s and of literals, which the parser does not record.
+    pub types: Vec<syn::Type>,
+    /// Whether a number may reach the result without having its type, as through a cast or a comparison.
+    loses_types: bool,
+    /// The first mention of `f32`.
+    pub single_float: Option<Span>,
+}
+
+impl Rewriter {
+    /// The type that a stand-in is for, given the other types of the code.
+    pub fn stand_in(&self, ty: &syn::Type, definition: &Definition, others: &[Type]) -> Type {
+        let callees = definition
+            .callees
+            .iter()
+            .flatten()
+            .map(|callee| callee.return_type());
+        let constants = definition.constants.iter().map(|constant| &constant.ty);
+        let all = definition
+            .types
+            .iter()
+            .chain(others)
+            .chain(callees)
+            .chain(constants);
+        let max = all.map(narrowest).min().unwrap_or(u64::MAX);
+        let is_defaulted = self.loses_types && is_named(ty, &[DEFAULTED]);
+        Type::Number {
+            name: "the narrowest type",
+            max: if is_defaulted {
+                max.min(i32::MAX as u64)
+            } else {
+                max
+            },
+        }
+    }
+
+    /// The result of an operation on `left`, checked against the type of `left`.
+    fn checked(&self, operation: &Expr, left: &Expr) -> Expr {
+        let span = operation.span();
+        let ty = match bare(left) {
+            Expr::Cast(cast) if !matches!(*cast.ty, syn::Type::Infer(_)) => {
+                cast.ty.to_token_stream()
+            }
+            Expr::Lit(ExprLit { lit, .. }) if lit.suffix().starts_with('u') => {
+                Ident::new(lit.suffix(), span).into_token_stream()
+            }
+            _ => {
+                let is_typed = left.to_token_stream().into_iter().next().is_some_and(|first| {
+                    matches!(&first, TokenTree::Ident(name) if is_capitalised(name) || name == "self" || self.parameters.contains(name))
+                });
+                Ident::new(if is_typed { NARROWEST } else { DEFAULTED }, span).into_token_stream()
+            }
+        };
+        parse_quote_spanned!(span=> ((#operation) as #ty))
+    }
+}
+
+/// Gives each check that rewriting has added a reason that says what to do.
+pub fn explain(definition: &mut Definition) {
+    for fault in &mut definition.faults {
+        if [NARROWEST, DEFAULTED]
+            .iter()
+            .any(|name| fault.reason.contains(name))
+        {
+            let operation = fault
+                .reason
+                .split(" does not fit")
+                .next()
+                .unwrap_or_default();
+            fault.reason = format!(
+                "{operation} may lose bits: write the type of its first operand, as in `1_u64 << n` or `(x as u64) << n`"
+            );
+        }
+    }
+}
+
+pub fn is_stand_in(ty: &syn::Type) -> bool {
+    is_named(ty, &[NARROWEST, DEFAULTED])
+}
+
+/// The least maximum of the integers in a type.
+fn narrowest(ty: &Type) -> u64 {
+    let least = match ty {
+        &Type::Number { max, .. } => Some(max),
+        Type::List { item, .. } => Some(narrowest(item)),
+        Type::Tuple(parts) => parts.iter().map(|part| narrowest(part)).min(),
+        Type::Record { fields, .. } => fields.iter().map(|field| narrowest(&field.ty)).min(),
+        Type::Bool | Type::Float | Type::Float32 | Type::Text | Type::Enum { .. } => None,
+    };
+    least.unwrap_or(u64::MAX)
+}
+
+impl VisitMut for Rewriter {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        self.loses_types |= match expr {
+            Expr::Cast(_) | Expr::Match(_) => true,
+            Expr::Binary(it) => matches!(
+                it.op,
+                BinOp::Eq(_)
+                    | BinOp::Ne(_)
+                    | BinOp::Lt(_)
+                    | BinOp::Le(_)
+                    | BinOp::Gt(_)
+                    | BinOp::Ge(_)
+            ),
+            _ => false,
+        };
+        *expr = match &*expr {
+            Expr::Binary(it) if matches!(it.op, BinOp::Shl(_)) => self.checked(expr, &it.left),
+            Expr::Binary(ExprBinary {
+                left,
+                op: BinOp::ShlAssign(_),
+                right,
+                ..
+            }) => {
+                let shifted = self.checked(&parse_quote!(#left << (#right)), left);
+                parse_quote!(#left = #shifted)
+            }
+            Expr::MethodCall(it) if is_saturating(&it.method) => self.checked(expr, &it.receiver),
+            Expr::Call(it)
+                if let Expr::Path(function) = &*it.func
+                    && let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..]
+                    && ty.ident.to_string().starts_with('u') =>
+            {
+                match (&it.args.first(), name.ident == "trailing_zeros") {
+                    (Some(bits), true) => trailing_zeros(bits),
+                    _ if is_saturating(&name.ident) => parse_quote!(((#expr) as #ty)),
+                    _ => return,
+                }
+            }
+            Expr::MethodCall(it) if it.method == "trailing_zeros" => trailing_zeros(&it.receiver),
+            _ => return,
+        };
+    }
+
+    fn visit_fn_arg_mut(&mut self, parameter: &mut syn::FnArg) {
+        if let syn::FnArg::Typed(typed) = parameter
+            && let syn::Pat::Ident(name) = &*typed.pat
+        {
+            self.parameters.push(name.ident.clone());
+        }
+    }
+
+    fn visit_pat_type_mut(&mut self, it: &mut syn::PatType) {
+        self.types.push((*it.ty).clone());
+    }
+
+    fn visit_lit_mut(&mut self, literal: &mut Lit) {
+        match literal.suffix() {
+            "" => {}
+            "f32" => self.single_float = Some(literal.span()),
+            suffix if let Ok(mut name) = syn::parse_str::<Ident>(suffix) => {
+                name.set_span(literal.span());
+                self.types.push(parse_quote!(#name));
+            }
+            _ => {}
+        }
+    }
+
+    /// An `assert!` is a `require!`.
+    fn visit_stmt_macro_mut(&mut self, it: &mut syn::StmtMacro) {
+        let operands = it
+            .mac
+            .parse_body_with(syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated);
+        if let Some(mut test) = operands
+            .ok()
+            .and_then(|operands| operands.into_iter().next())
+            && ["assert", "debug_assert"]
+                .iter()
+                .any(|name| it.mac.path.is_ident(name))
+        {
+            let reason =
+                format!("`{}` does not hold", crate::parse::text(&test)).replace(['{', '}'], "");
+            self.visit_expr_mut(&mut test);
+            it.mac = parse_quote_spanned!(it.mac.path.span()=> require!(#test, #reason));
+        }
+    }
+
+    /// The constants of a body are rewritten when they are evaluated.
+    fn visit_item_const_mut(&mut self, _: &mut syn::ItemConst) {}
+
+    /// So is the length of an array.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}
+
+fn is_saturating(method: &Ident) -> bool {
+    method == "saturating_add" || method == "saturating_mul"
+}
+
+fn trailing_zeros(operand: &Expr) -> Expr {
+    parse_quote_spanned! {operand.span()=> {
+        let bits = #operand;
+        require!(bits != 0, "the trailing zeros of 0 depend on its type: write their number");
+        bits.trailing_zeros()
+    }}
+}
