@@ -1,13 +1,14 @@
 //! Convolution planning on the recorded layers, beside the times of PopLibs' planner.
 //!
 //! One thread, and nothing kept between layers: each time covers the transforms, stating the problem
-//! and searching, and is the best of several runs. A word on the command line picks the layers whose
+//! and searching, and is the best CPU time of several runs. A word on the command line picks the layers whose
 //! names hold it.
 //!
 //! PopLibs was timed on another machine, where an exhaustive pooling search took 159 ms. Its times
 //! are scaled by what that search takes here. `PLAN_EXHAUSTIVE` is the path of that program, as for
 //! the `plan` benchmark. Without it the times are not scaled.
 
+use cpu_time::ThreadTime;
 use cyclecast::{
     Target,
     report::{Cell, Table},
@@ -55,11 +56,11 @@ fn scale() -> Option<f64> {
     Some(line["ms"].as_f64().expect("its time") / YARDSTICK_MS)
 }
 
-/// The best time in seconds, the regions searched, and the cost unless nothing fits.
+/// The best CPU time in seconds, the regions searched, and the cost unless nothing fits.
 fn time(layer: &Layer, target: &Target) -> (f64, u64, Option<Vec<u64>>) {
     let (begun, mut best) = (Instant::now(), Duration::MAX);
     loop {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         let ranking = layer
             .convolution()
             .search(target)

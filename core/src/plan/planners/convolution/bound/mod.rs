@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Estimates, Target,
-    estimators::{TWO_STAGES, add_in_place, dynamic_slice},
+    estimators::{add_in_place, dynamic_slice},
 };
 use compute::Compute;
 use grid::{Grid, GridAxis};
@@ -32,8 +32,34 @@ const CAST: f64 = 27.0;
 const STAGE: f64 = 25.0;
 const STAGE_SUPERVISOR: f64 = 33.0;
 const STAGE_LONGER: f64 = 13.0;
-/// The least adds of a worker in a second stage.
-const SECOND_STAGE: f64 = 8.0;
+
+/// Reductions of a range of depths.
+struct Depths {
+    range: [f64; 2],
+    stages: f64,
+    /// The least that the fan-ins of the first stage and of the others add up to.
+    fan_ins: [f64; 2],
+}
+
+impl Depths {
+    const fn new(range: [f64; 2], stages: f64, fan_ins: [f64; 2]) -> Self {
+        Self {
+            range,
+            stages,
+            fan_ins,
+        }
+    }
+}
+
+const DEPTHS: [Depths; 7] = [
+    Depths::new([2.0, 3.0], 1.0, [2.0, 0.0]),
+    Depths::new([4.0, 7.0], 1.0, [4.0, 0.0]),
+    Depths::new([8.0, 15.0], 1.0, [8.0, 0.0]),
+    Depths::new([16.0, 35.0], 2.0, [4.0, 4.0]),
+    Depths::new([36.0, 63.0], 2.0, [6.0, 6.0]),
+    Depths::new([64.0, 124.0], 2.0, [8.0, 8.0]),
+    Depths::new([125.0, f64::INFINITY], 3.0, [5.0, 10.0]),
+];
 
 /// Which channels are split in time. Those that are have the number of their axis of the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,7 +255,7 @@ impl<'a> Totals<'a> {
         ((costs.each_tile + share) * MARGIN) as u64
     }
 
-    /// The same, but closer. It tells plans apart by the stages of their reduction, and knows that
+    /// The same, but closer. It tells plans apart by the depth of their reduction, and knows that
     /// workers take whole rows and outputs.
     pub fn least_cycles(&self, serial: Serial, steps: u64) -> u64 {
         let (grid, costs) = (self.grid(serial, steps), self.costs(serial, steps));
@@ -255,35 +281,48 @@ impl<'a> Totals<'a> {
             shares.into_iter().fold(0.0, f64::max) + costs.each_tile
         };
 
-        let is_cast = self.shape.r#type != self.shape.vertex.vertex_partials;
-        let cast = if is_cast { CAST * workers } else { 0.0 };
-        let stage = steps as f64 * (STAGE * workers + STAGE_SUPERVISOR.min(workers * STAGE_LONGER));
-        let two_stages = f64::from(TWO_STAGES);
-        let by_depth = [
-            ([1.0, 1.0], cast, 0.0),
-            ([2.0, two_stages - 1.0], stage, costs.to_reduce),
-            (
-                [two_stages, f64::INFINITY],
-                2.0 * stage + SECOND_STAGE * workers,
-                costs.to_reduce,
-            ),
-        ];
-        let bounds = by_depth.map(|([from, to], each_tile, once)| {
+        let within = |[from, to]: [f64; 2]| {
             let (mut grid, depths) = (grid, grid.axes[SUMS]);
             grid.axes[SUMS] = GridAxis {
                 least: depths.least.max(from),
                 most: depths.most.min(to),
             };
-            least(
-                &grid,
-                &Costs {
-                    each_tile: costs.each_tile + each_tile,
-                    once: costs.once + once,
-                    ..costs
-                },
-            )
-        });
-        (bounds.into_iter().fold(f64::INFINITY, f64::min) * MARGIN) as u64
+            grid
+        };
+        let is_cast = self.shape.r#type != self.shape.vertex.vertex_partials;
+        let each_tile = costs.each_tile + if is_cast { CAST * workers } else { 0.0 };
+        let unreduced = least(&within([1.0, 1.0]), &Costs { each_tile, ..costs });
+
+        // The first stage's adds count either as shared out, or as one vector for each worker.
+        let has_idle_workers = self.bytes[SUMS] < 8.0 * workers * grid.most_tiles();
+        let mut shared = Costs {
+            once: costs.once + costs.to_exchange,
+            ..costs
+        };
+        if !has_idle_workers {
+            shared.once += costs.to_add;
+            shared.repeated[SUMS] += costs.to_add;
+        }
+        let stage = STAGE * workers + STAGE_SUPERVISOR.min(workers * STAGE_LONGER);
+        let reduced = DEPTHS.iter().map(
+            |Depths {
+                 range,
+                 stages,
+                 fan_ins: [first, later],
+             }| {
+                let adds = later + if has_idle_workers { *first } else { 0.0 };
+                let each_tile =
+                    costs.each_tile + steps as f64 * (stages * stage + 2.0 * adds * workers);
+                least(
+                    &within(*range),
+                    &Costs {
+                        each_tile,
+                        ..shared
+                    },
+                )
+            },
+        );
+        (reduced.fold(unreduced, f64::min) * MARGIN) as u64
     }
 
     /// A tile's least share of the costs, if each block of weights takes `shared` cycles in all,
@@ -326,13 +365,14 @@ impl<'a> Totals<'a> {
         }
         let zeroing = compute.zeroing * sums / f64::from(shape.vertex.vertex_partials.bytes());
         let unreduced = si * (zeroing + if is_poplibs { sums / rate } else { 0.0 });
-        // A reduction takes at least a cycle for 8 bytes.
-        let reduced = si * (zeroing + sums / rate + sums / 8.0);
+        let reduced = si * (zeroing + sums / rate);
         let receivers = if target.shares_exchange_bus { 2.0 } else { 1.0 };
         Costs {
             each_tile: steps * (compute.entry + each_step as f64),
             once: once + unreduced,
-            to_reduce: reduced - unreduced,
+            to_exchange: reduced - unreduced,
+            // A reduction takes at least a cycle for 8 bytes.
+            to_add: si * sums / 8.0,
             repeated: [weights / rate, reduced, inputs / rate / receivers],
         }
     }
@@ -345,8 +385,9 @@ struct Costs {
     each_tile: f64,
     /// What the tiles share.
     once: f64,
-    /// What they also share if there is a reduction.
-    to_reduce: f64,
+    /// What they also share if there is a reduction: its exchange, and its adds for each part.
+    to_exchange: f64,
+    to_add: f64,
     /// What they also share for each further part along an axis of the grid.
     repeated: [f64; 3],
 }
