@@ -4,7 +4,7 @@ use super::{
     Domain, PlanError,
     bridge::{self, Specialised},
     graph::End,
-    relax::{Question, Relaxation, Rules},
+    relax::{Lane, Question, Relaxation},
     space::Space,
 };
 use crate::interpret::Arguments;
@@ -53,7 +53,7 @@ pub fn bounds<'a>(
         conditions: conditions.sorted().collect(),
         outputs: vec![(values[0], End::Low), (values[0], End::High)],
     };
-    let mut relaxation = Relaxation::new(&graph, &question, Rules::All);
+    let mut relaxation = Relaxation::new(&graph, &question, Lane::Region);
     relaxation.run();
     let plain = graph.range(values[0]).whole();
     let low = plain.low.max(relaxation.output(0)[0] as u64);

@@ -1,7 +1,10 @@
 //! The values that a variable may take.
 
 use crate::{Param, description::Type, interpret::text};
-use std::ops::{Range, RangeInclusive};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 /// The values of a free parameter, from the least up. A boolean or a variant counts as its number.
 ///
@@ -26,7 +29,7 @@ enum Values {
         last: u64,
         step: u64,
     },
-    List(Vec<u64>),
+    List(Arc<[u64]>),
     /// Those of the parameter's type.
     All,
 }
@@ -54,7 +57,7 @@ impl Domain {
                 last: first + width / step * step,
                 step,
             },
-            None => Values::List(Vec::new()),
+            None => Values::List(Arc::default()),
         })
     }
 
@@ -80,22 +83,22 @@ impl Domain {
             list.insert(root as usize, next);
         }
         list.dedup();
-        Self(Values::List(list))
+        Self(Values::List(list.into()))
     }
 
     /// Those of the values that are no greater than `most`.
     #[must_use]
     pub fn at_most(self, most: impl TryInto<u64>) -> Self {
         let Ok(most) = most.try_into() else {
-            return Self(Values::List(Vec::new()));
+            return Self(Values::List(Arc::default()));
         };
         match self.0 {
             Values::Steps { first, last, step } => Self::steps(first..=last.min(most), step),
             Values::All => Self::steps(0..=most, 1),
-            Values::List(mut list) => {
-                list.truncate(list.partition_point(|&value| value <= most));
-                Self(Values::List(list))
-            }
+            Values::List(list) => match list.partition_point(|&value| value <= most) {
+                all if all == list.len() => Self(Values::List(list)),
+                some => Self(Values::List(list[..some].into())),
+            },
         }
     }
 
@@ -212,7 +215,7 @@ impl FromIterator<u64> for Domain {
         let mut list: Vec<_> = values.into_iter().collect();
         list.sort_unstable();
         list.dedup();
-        Self(Values::List(list))
+        Self(Values::List(list.into()))
     }
 }
 

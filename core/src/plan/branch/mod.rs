@@ -20,15 +20,15 @@ pub(super) use task::{Axis, Least, Scale, Task};
 use super::{
     PlanError,
     graph::{End, Evaluator},
-    relax::{EXACT, GREATEST, LANES, Lanes, Relaxation, Rules, integer},
+    relax::{EXACT, GREATEST, LANES, Lane, Lanes, Relaxation, integer},
 };
 use crate::description::Interval;
 use probe::Probe;
 use region::{Queue, Region};
 use smallvec::SmallVec;
 
-/// The runs of a tape that take about as long as it does to write a better one.
-const QUICK_RUNS: u64 = 32;
+/// The runs of a tape after which it pays to write a second, shorter one for single candidates.
+const LONG_SEARCH: u64 = 32;
 /// A search of at most so many candidates prices them all, as that is quicker than to write bounds.
 const FEW: u64 = 256;
 /// What the search does around each run of a tape, in steps of a tape.
@@ -40,7 +40,7 @@ pub(super) type Price<'p> = dyn FnMut(&[u64], &mut Kept) -> Result<(), PlanError
 pub(super) struct Branching<'a> {
     pub task: Task<'a>,
     scales: SmallVec<[Scale; 4]>,
-    bounds: Option<(Relaxation<'a>, Rules)>,
+    bounds: Option<Relaxation<'a>>,
     points: Option<Relaxation<'a>>,
     exact: Option<Evaluator<'a>>,
     probe: Probe,
@@ -64,7 +64,7 @@ impl<'a> Branching<'a> {
     pub fn new(task: Task<'a>) -> Self {
         let region = Region {
             spans: task.axes.iter().map(|it| Span::whole(it.domain)).collect(),
-            bounds: Keys::from_elem(0, task.question.outputs.len()),
+            bounds: task.loosest_bounds(),
         };
         Self {
             scales: task.scales().collect(),
@@ -96,7 +96,7 @@ impl<'a> Branching<'a> {
         {
             *span = held(at).map_or_else(|| Span::whole(axis.domain), Span::point);
         }
-        self.region.bounds.fill(0);
+        self.region.bounds = self.task.loosest_bounds();
         self.queue.clear();
         self.is_diving = true;
     }
@@ -176,34 +176,19 @@ impl<'a> Branching<'a> {
         !self.scales.iter().zip(&*bounds).any(overflows) && !kept.rules_out(bounds, order)
     }
 
-    /// Writes the bounds when they are first needed, and better ones once the search has taken
-    /// about as long as that does.
+    /// Writes each tape when it is first worth it.
     fn prepare(&mut self) {
-        let (graph, question) = (self.task.graph, &self.task.question);
-        let rules = if self.runs < QUICK_RUNS {
-            Rules::Quick
-        } else {
-            Rules::All
-        };
-        if self.bounds.as_ref().is_some_and(|it| it.1 == rules) {
-            return;
-        }
-        if self.runs == 0 && self.candidates() <= FEW {
-            self.points
-                .get_or_insert_with(|| Relaxation::new(graph, question, Rules::Points));
-            self.batch = FEW;
-            return;
-        }
-        let (bounds, _) = self
-            .bounds
-            .insert((Relaxation::new(graph, question, rules), rules));
-        self.batch = LANES as u64;
-        if rules == Rules::All {
-            let points = self
-                .points
-                .get_or_insert_with(|| Relaxation::new(graph, question, Rules::Points));
-            let ratio = (bounds.len() + 2 * OVERHEAD) as f64 / (points.len() + OVERHEAD / 4) as f64;
-            self.batch = (LANES as f64 * ratio.max(1.0)) as u64;
+        let write = |lane| Relaxation::new(self.task.graph, &self.task.question, lane);
+        let is_small = |it: &Span| (it.high as f64) < EXACT;
+        if self.runs == 0 && self.candidates() <= FEW && self.region.spans.iter().all(is_small) {
+            (self.points, self.batch) = (Some(write(Lane::Candidate)), FEW);
+        } else if self.bounds.is_none() && self.candidates() > self.batch {
+            (self.bounds, self.batch) = (Some(write(Lane::Region)), self.batch.max(LANES as u64));
+        } else if let (Some(bounds), None, LONG_SEARCH..) = (&self.bounds, &self.points, self.runs)
+        {
+            let points = self.points.insert(write(Lane::Candidate));
+            self.batch =
+                (LANES * (bounds.len() + 2 * OVERHEAD) / (points.len() + OVERHEAD / 4)) as u64;
         }
     }
 
@@ -218,7 +203,7 @@ impl<'a> Branching<'a> {
         }
         self.prepare();
         let is_small = self.candidates() <= self.batch;
-        let (Some((relaxation, _)), false) = (&mut self.bounds, is_small) else {
+        let (Some(relaxation), false) = (&mut self.bounds, is_small) else {
             return self.price_each(kept, price).map(|()| false);
         };
         let (runs, children) = self
@@ -256,13 +241,8 @@ impl<'a> Branching<'a> {
         let (relaxation, ends) = match (&mut self.points, &mut self.bounds) {
             (Some(points), _) if spans.iter().all(|it| (it.high as f64) < EXACT) => (points, 1),
             (_, bounds) => {
-                let new = || {
-                    (
-                        Relaxation::new(self.task.graph, &self.task.question, Rules::Quick),
-                        Rules::Quick,
-                    )
-                };
-                (&mut bounds.get_or_insert_with(new).0, 2)
+                let new = || Relaxation::new(self.task.graph, &self.task.question, Lane::Region);
+                (bounds.get_or_insert_with(new), 2)
             }
         };
         let ends = &[End::Low, End::High][..ends];

@@ -1,6 +1,6 @@
 //! What one run of branch and bound is asked.
 
-use super::region::Span;
+use super::{kept::Keys, region::Span};
 use crate::plan::{
     Domain,
     graph::{End, Graph, Range},
@@ -80,6 +80,14 @@ impl Task<'_> {
             is_float: self.graph.is_float(id),
             end,
         })
+    }
+
+    /// The bounds that hold for every candidate.
+    pub fn loosest_bounds(&self) -> Keys {
+        let outputs = self.scales().zip(&self.question.outputs);
+        outputs
+            .map(|(scale, &(id, _))| scale.of_range(self.graph.range(id)))
+            .collect()
     }
 
     /// Compares a plan with the least one whose axes have these values or more.

@@ -156,7 +156,7 @@ pub(crate) struct Memo {
 
 impl Memo {
     /// The bits of a slot's number at first, and once the table has proved too small.
-    const BITS: [u32; 2] = [7, 13];
+    const BITS: [u32; 2] = [9, 13];
 
     /// The result for a key, which always has the same length.
     #[inline]

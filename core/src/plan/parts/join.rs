@@ -69,7 +69,12 @@ impl<W: Whole> Join<'_, W> {
         let (mut width, mut last_slack) = (FIRST_WIDTH, f64::INFINITY);
         loop {
             if options.iter().all(|it| it.len() == 1) {
-                return self.whole.offer(&options.concat());
+                let is_wanted = self.whole.may_want(&self.rests(options.iter(), &floors)[0]);
+                return if is_wanted {
+                    self.whole.offer(&options.concat())
+                } else {
+                    Ok(())
+                };
             }
             let Some((caps, slack)) = self.tighten(&mut options, &mut floors)? else {
                 return Ok(());

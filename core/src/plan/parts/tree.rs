@@ -159,16 +159,19 @@ fn eliminate<'a>(
             &support.iter().map(|&it| it as usize).collect_vec(),
         );
     }
+    // The neighbours that a variable had at first count too, so that a hub goes last.
     let first = neighbours.iter().map(|it| it.0).collect_vec();
     let mut is_left = (0..bits.len())
         .map(|it| bits[it] > 0.0 && shared.binary_search(&it).is_err())
         .collect_vec();
     let mut queue: BinaryHeap<_> = (0..bits.len())
-        .map(|it| Reverse((first[it], first[it], it)))
+        .map(|it| Reverse((2 * first[it], it)))
         .collect();
     let mut order = Vec::new();
-    while let Some(Reverse((weight, _, variable))) = queue.pop() {
-        if weight != neighbours[variable].0 || !std::mem::take(&mut is_left[variable]) {
+    while let Some(Reverse((weight, variable))) = queue.pop() {
+        if weight != neighbours[variable].0 + first[variable]
+            || !std::mem::take(&mut is_left[variable])
+        {
             continue;
         }
         let context = neighbours[variable].1.drain().sorted().collect_vec();
@@ -179,7 +182,7 @@ fn eliminate<'a>(
         for &other in &context {
             neighbours[other].1.remove(&variable);
             neighbours[other].0 -= weights[variable];
-            queue.push(Reverse((neighbours[other].0, first[other], other)));
+            queue.push(Reverse((neighbours[other].0 + first[other], other)));
         }
         order.push((variable, context));
     }

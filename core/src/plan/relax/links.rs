@@ -46,7 +46,7 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     pub fn of(graph: &Graph, id: Id) -> Self {
         match graph[id] {
             _ if graph.height(id) > MAX_HEIGHT => Self::Other,
@@ -198,7 +198,13 @@ impl Links {
     /// The links among the nodes of a cone.
     pub fn new(graph: &Graph, cone: &[Id]) -> Self {
         let (mut nodes, mut next) = (vec![(0, Trends::default()); graph.len()], 1_u64);
-        for &id in cone {
+        let is_quotient = |id: &&Id| {
+            matches!(
+                graph[**id],
+                Node::Binary(Binary::Div | Binary::DivCeil, ..) | Node::FloatBinary(..)
+            )
+        };
+        for &id in cone.iter().filter(is_quotient) {
             let (Shape::Floor(_, b) | Shape::Ceil(_, b) | Shape::Ratio(_, b)) =
                 Shape::of(graph, id)
             else {

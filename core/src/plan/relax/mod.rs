@@ -27,14 +27,12 @@ use writer::{Writer, outwards};
 /// do, and the search finds the same by trying parts of a range.
 const NARROWING_HEIGHT: u32 = 9;
 
-/// Which rules a tape uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rules {
-    /// Plain evaluation, for lanes that each hold one candidate.
-    Points,
-    /// All but that of capacities, which doubles a tape and so pays only in a long search.
-    Quick,
-    All,
+/// What each lane of a tape holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lane {
+    /// One candidate, which needs only plain evaluation.
+    Candidate,
+    Region,
 }
 
 /// What a tape is to find out.
@@ -58,9 +56,9 @@ pub(super) struct Relaxation<'g> {
 }
 
 impl<'g> Relaxation<'g> {
-    pub fn new(graph: &'g Graph, question: &Question, rules: Rules) -> Self {
+    pub fn new(graph: &'g Graph, question: &Question, lane: Lane) -> Self {
         let (width, conditions) = (
-            if rules == Rules::Points { 1 } else { 2 },
+            if lane == Lane::Candidate { 1 } else { 2 },
             &question.conditions,
         );
         let roots = question.outputs.iter().map(|it| it.0);
@@ -70,7 +68,7 @@ impl<'g> Relaxation<'g> {
             .inputs
             .iter()
             .flat_map(|it| std::iter::repeat_n(most(it), width));
-        let derived = &question.derived[..if rules == Rules::Points {
+        let derived = &question.derived[..if lane == Lane::Candidate {
             0
         } else {
             question.derived.len()
@@ -80,13 +78,13 @@ impl<'g> Relaxation<'g> {
                 .iter()
                 .flat_map(|&it| [outwards(graph.range(it), High); 2]),
         );
-        let writer = Writer::new(inputs, width * cone.len() + 16);
-        let mut intervals = Intervals::new(graph, writer, rules == Rules::Points);
+        let writer = Writer::new(inputs, width * width * cone.len() + 32);
+        let mut intervals = Intervals::new(graph, writer, lane == Lane::Candidate);
         for (at, &variable) in question.inputs.iter().enumerate() {
             let ends = [0, width - 1].map(|end| Some(intervals.writer.input(width * at + end)));
             intervals.variables[variable] = ends;
         }
-        if rules > Rules::Points {
+        if lane == Lane::Region {
             let is_short = |it: &Id| graph.height(*it) <= NARROWING_HEIGHT;
             let short: Vec<_> = conditions.iter().copied().filter(is_short).collect();
             let ranges = (question.inputs.len()..)
@@ -95,8 +93,6 @@ impl<'g> Relaxation<'g> {
             intervals.narrow(&short, &Vec::from_iter(ranges));
             intervals.links = Links::new(graph, &cone);
             intervals.fuel = 256 + 4 * cone.len();
-        }
-        if rules == Rules::All {
             conditions
                 .iter()
                 .for_each(|&it| intervals.links.note_capacities(graph, it));
@@ -123,7 +119,7 @@ impl<'g> Relaxation<'g> {
                 .iter()
                 .map(|&(id, end)| intervals.end(id, end)),
         );
-        if rules > Rules::Points {
+        if lane == Lane::Region {
             let narrowed = question.inputs.iter().map(|&it| intervals.variables[it]);
             outputs.extend(
                 narrowed

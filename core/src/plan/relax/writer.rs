@@ -6,6 +6,9 @@ use crate::plan::graph::{End, Range};
 use rustc_hash::FxHashMap;
 use std::num::NonZeroU32;
 
+/// How many slots are tried for a step that has been written before.
+const PROBES: usize = 8;
+
 /// An input, a constant or the result of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Register(NonZeroU32);
@@ -21,6 +24,22 @@ struct Facts {
     /// The most that it holds, or what it always holds if it is a constant.
     most: f64,
     is_constant: bool,
+    /// How many steps read it, up to a few.
+    reads: u8,
+    /// The place of the step that writes it.
+    step: u32,
+}
+
+impl Facts {
+    /// Those of a register that no step writes.
+    fn new(most: f64, is_constant: bool) -> Self {
+        Self {
+            most,
+            is_constant,
+            reads: 0,
+            step: u32::MAX,
+        }
+    }
 }
 
 /// An end of a range as an `f64`, rounded outwards.
@@ -50,7 +69,8 @@ pub(super) struct Writer<'g> {
     facts: Vec<Facts>,
     kernels: Vec<Wired<'g>>,
     constants: FxHashMap<u64, Register>,
-    written: FxHashMap<(u64, u64), Register>,
+    /// A hash table of the places of steps, each plus 1. Where two collide, the older is forgotten.
+    written: Vec<u32>,
     pub zero: Register,
     pub one: Register,
 }
@@ -58,19 +78,21 @@ pub(super) struct Writer<'g> {
 impl<'g> Writer<'g> {
     /// A writer with an input for each of these greatest values, and room for about so many steps.
     pub fn new(inputs: impl Iterator<Item = f64>, room: usize) -> Self {
-        let mut facts = Vec::with_capacity(2 * room);
-        facts.extend([0.0].into_iter().chain(inputs).map(|most| Facts {
-            most,
-            is_constant: false,
-        }));
+        let mut facts = Vec::with_capacity(room + room / 4);
+        facts.extend(
+            [0.0]
+                .into_iter()
+                .chain(inputs)
+                .map(|most| Facts::new(most, false)),
+        );
         let unset = Register(NonZeroU32::MAX);
         let mut writer = Self {
             inputs: facts.len() - 1,
             steps: Vec::with_capacity(room),
             facts,
             kernels: Vec::new(),
-            constants: FxHashMap::with_capacity_and_hasher(room / 4, Default::default()),
-            written: FxHashMap::with_capacity_and_hasher(room, Default::default()),
+            constants: FxHashMap::with_capacity_and_hasher(room / 8, Default::default()),
+            written: vec![0; (4 * room).next_power_of_two()],
             zero: unset,
             one: unset,
         };
@@ -91,10 +113,7 @@ impl<'g> Writer<'g> {
         let next = self.next();
         let register = *self.constants.entry(number.to_bits()).or_insert(next);
         if register == next {
-            self.facts.push(Facts {
-                most: number,
-                is_constant: true,
-            });
+            self.facts.push(Facts::new(number, true));
         }
         register
     }
@@ -121,6 +140,7 @@ impl<'g> Writer<'g> {
     }
 
     /// The result of an operation as it is, with no rounding outwards.
+    #[inline(always)]
     pub fn apply<const N: usize>(&mut self, code: Code, operands: [Register; N]) -> Register {
         let mut numbers = [0.0; 4];
         let (mut registers, mut are_constant) = ([0; 4], true);
@@ -132,17 +152,40 @@ impl<'g> Writer<'g> {
         if are_constant {
             return self.constant(code.fold(numbers));
         }
-        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let [a, b, c, d] = registers;
-        let (key, next) = ((pair(a, b), pair(c, d << 5 | code as u32)), self.next());
-        let result = *self.written.entry(key).or_insert(next);
-        if result == next {
-            self.push(code, registers, Self::most_of(code, numbers));
+        self.find_or_push(code, registers, Self::most_of(code, numbers))
+    }
+
+    fn find_or_push(&mut self, code: Code, operands: [u32; 4], most: f64) -> Register {
+        let [a, b, c, d] = operands.map(u64::from);
+        let key = (a | b << 16 | c << 32 | d << 44 | (code as u64) << 58)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (first, mask) = ((key >> 32 ^ key >> 48) as usize, self.written.len() - 1);
+        let mut slot = first & mask;
+        for probe in (1..=PROBES).map(|it| it % PROBES) {
+            let Some(known) = self
+                .steps
+                .get((self.written[slot] as usize).wrapping_sub(1))
+            else {
+                break;
+            };
+            if known.operands == operands && known.code == code {
+                return self.input(known.result as usize - 1);
+            }
+            slot = (first + probe) & mask;
         }
-        result
+        self.written[slot] = self.steps.len() as u32 + 1;
+        operands.iter().for_each(|&it| self.read(it));
+        self.push(code, operands, most)
+    }
+
+    #[inline(always)]
+    fn read(&mut self, register: u32) {
+        let reads = &mut self.facts[register as usize].reads;
+        *reads = reads.saturating_add(1);
     }
 
     /// The most that an operation gives, from the most of each operand.
+    #[inline(always)]
     fn most_of(code: Code, most: [f64; 4]) -> f64 {
         use Code::*;
         let most = match code {
@@ -161,8 +204,8 @@ impl<'g> Writer<'g> {
     fn push(&mut self, code: Code, operands: [u32; 4], most: f64) -> Register {
         let result = self.next();
         self.facts.push(Facts {
-            most,
-            is_constant: false,
+            step: self.steps.len() as u32,
+            ..Facts::new(most, false)
         });
         self.steps.push(Step {
             code,
@@ -173,6 +216,7 @@ impl<'g> Writer<'g> {
     }
 
     pub fn kernel(&mut self, kernel: impl Kernel + 'g, operands: &[Register]) -> Register {
+        operands.iter().for_each(|it| self.read(it.0.get()));
         let operands = operands.iter().map(|it| it.0.get()).collect();
         self.kernels.push((Box::new(kernel), operands));
         let number = self.kernels.len() as u32 - 1;
@@ -282,98 +326,103 @@ impl<'g> Writer<'g> {
         }
     }
 
-    /// How often each register is read, by the steps that some outputs need.
-    fn reads(&self, outputs: &[Register]) -> Vec<u32> {
-        let mut reads = vec![0; self.facts.len()];
-        outputs.iter().for_each(|it| reads[it.at()] += 2);
-        for step in self.steps.iter().rev() {
-            if reads[step.result as usize] > 0 {
-                let operands = match step.code {
-                    Code::Kernel => &self.kernels[step.operands[0] as usize].1[..],
-                    _ => &step.operands,
-                };
-                operands.iter().for_each(|&it| reads[it as usize] += 1);
-            }
+    /// A step joined with the one that writes an operand of it, if no other step reads that.
+    #[inline]
+    fn fused(&self, step: Step) -> Step {
+        let [x, y, ..] = step.operands;
+        if !matches!(step.code, Code::Add | Code::Mul | Code::Down | Code::Up) {
+            return step;
         }
-        reads
-    }
-
-    /// Joins pairs of steps into one, where only the second reads the first.
-    fn fuse(&mut self, reads: &mut [u32]) {
-        let mut writers = vec![usize::MAX; self.facts.len()];
-        for at in 0..self.steps.len() {
-            let step = self.steps[at];
-            writers[step.result as usize] = at;
-            if reads[step.result as usize] == 0 || step.code == Code::Kernel {
+        for (first, other) in [(x, y), (y, x)] {
+            let facts = self.facts[first as usize];
+            let Some(only) = self
+                .steps
+                .get(facts.step as usize)
+                .filter(|_| facts.reads == 1)
+            else {
                 continue;
-            }
-            let [x, y, ..] = step.operands;
-            for (first, other) in [(x, y), (y, x)] {
-                let only = self.steps.get(writers[first as usize]);
-                let Some(only) = only.filter(|_| reads[first as usize] == 1) else {
-                    continue;
-                };
-                let code = match (only.code, step.code) {
-                    (Code::Mul, Code::Add) => Code::MulAdd,
-                    (Code::Add, Code::Down) => Code::AddDown,
-                    (Code::Mul, Code::Down) => Code::MulDown,
-                    (Code::Mul, Code::Up) => Code::MulUp,
-                    (Code::AtMost, Code::Mul) if self.facts[other as usize].most <= 1.0 => {
-                        Code::IfAtMost
-                    }
-                    _ => continue,
-                };
-                let operands = [only.operands[0], only.operands[1], other, 0];
-                self.steps[at] = Step {
-                    code,
-                    operands,
-                    ..step
-                };
-                reads[first as usize] = 0;
-                break;
-            }
+            };
+            let code = match (only.code, step.code) {
+                (Code::Mul, Code::Add) => Code::MulAdd,
+                (Code::Add, Code::Down) => Code::AddDown,
+                (Code::Mul, Code::Down) => Code::MulDown,
+                (Code::Mul, Code::Up) => Code::MulUp,
+                (Code::AtMost, Code::Mul) if self.facts[other as usize].most <= 1.0 => {
+                    Code::IfAtMost
+                }
+                _ => continue,
+            };
+            let operands = [only.operands[0], only.operands[1], other, 0];
+            return Step {
+                code,
+                operands,
+                ..step
+            };
         }
+        step
     }
 
     /// The tape. A register is used again once its last reader has run, so that all stay in the
     /// processor's nearest cache.
     pub fn finish(mut self, outputs: &[Register]) -> Tape<'g> {
         const UNPLACED: u32 = u32::MAX;
-        let mut reads = self.reads(outputs);
-        self.fuse(&mut reads);
-        let mut places = vec![UNPLACED; self.facts.len()];
-        let mut initial = Vec::with_capacity(64);
-        for (register, facts) in self.facts.iter().enumerate() {
-            if register <= self.inputs || (facts.is_constant && reads[register] > 0) {
-                places[register] = initial.len() as u32;
-                initial.push(facts.most);
-            }
+        outputs.iter().for_each(|it| self.read(it.0.get()));
+        let (mut places, mut initial) =
+            (vec![UNPLACED; self.facts.len()], vec![0.0; 1 + self.inputs]);
+        (0..)
+            .zip(&mut places[..=self.inputs])
+            .for_each(|(at, place)| *place = at);
+        for (&bits, register) in self
+            .constants
+            .iter()
+            .filter(|it| self.facts[it.1.at()].reads > 0)
+        {
+            places[register.at()] = initial.len() as u32;
+            initial.push(f64::from_bits(bits));
         }
-        let mut free = Vec::new();
-        let mut place = |register: u32, free: &mut Vec<u32>| {
-            let place = &mut places[register as usize];
-            if *place == UNPLACED {
-                *place = free.pop().unwrap_or_else(|| {
-                    initial.push(0.0);
-                    initial.len() as u32 - 1
-                });
-            }
-            *place
+        // The free places are a stack. To take from it with no branch is several times as quick.
+        let mut free: Vec<u32> = (initial.len() as u32..)
+            .take(self.steps.len() + 2)
+            .collect();
+        free.reverse();
+        let (mut top, mut lowest) = (free.len() - 1, free.len() - 1);
+        let place = |register: &mut u32, places: &mut [u32], free: &[u32], top: &mut usize| {
+            let place = &mut places[*register as usize];
+            let is_new = *place == UNPLACED;
+            *place = std::hint::select_unpredictable(is_new, free[*top], *place);
+            (*register, *top) = (*place, *top - usize::from(is_new));
         };
-        let outputs = outputs.iter().map(|it| place(it.0.get(), &mut free));
-        let outputs = outputs.collect();
-        self.steps.retain(|step| reads[step.result as usize] > 0);
-        for step in self.steps.iter_mut().rev() {
-            step.result = place(step.result, &mut free);
-            free.push(step.result);
-            let operands = match step.code {
-                Code::Kernel => &mut self.kernels[step.operands[0] as usize].1[..],
-                _ => &mut step.operands,
+        let mut outputs = Vec::from_iter(outputs.iter().map(|it| it.0.get()));
+        outputs
+            .iter_mut()
+            .for_each(|it| place(it, &mut places, &free, &mut top));
+        let mut first = self.steps.len();
+        for at in (0..self.steps.len()).rev() {
+            let result = places[self.steps[at].result as usize];
+            if result == UNPLACED {
+                continue;
+            }
+            let mut step = Step {
+                result,
+                ..self.fused(self.steps[at])
             };
-            operands
-                .iter_mut()
-                .for_each(|it| *it = place(*it, &mut free));
+            (lowest, top) = (lowest.min(top), top + 1);
+            free[top] = result;
+            match step.code {
+                Code::Kernel => self.kernels[step.operands[0] as usize]
+                    .1
+                    .iter_mut()
+                    .for_each(|it| place(it, &mut places, &free, &mut top)),
+                _ => step
+                    .operands
+                    .iter_mut()
+                    .for_each(|it| place(it, &mut places, &free, &mut top)),
+            }
+            first -= 1;
+            self.steps[first] = step;
         }
+        self.steps.drain(..first);
+        initial.resize(initial.len() + free.len() - lowest, 0.0);
         Tape {
             steps: self.steps,
             registers: initial.into_iter().map(Lanes::splat).collect(),
