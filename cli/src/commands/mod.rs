@@ -42,10 +42,12 @@ impl<Args: clap::Args> WithModels<Args> {
         catalogue: Catalogue,
         run: fn(Args, &Catalogue) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        match &self.models_file {
-            Some(path) => run(self.args, &catalogue.with_library(model::load(path)?)),
-            None => run(self.args, &catalogue),
-        }
+        let Some(path) = &self.models_file else {
+            return run(self.args, &catalogue);
+        };
+        let library = model::load(path)?;
+        run(self.args, &catalogue.with_library(library.clone()))
+            .map_err(|error| model::with_reason(error, &library))
     }
 }
 

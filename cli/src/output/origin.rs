@@ -1,15 +1,21 @@
 //! What every report says of the run that made it.
 
 use crate::{claims, model::Chip};
-use cyclecast::{interpret::Arguments, report::Report};
+use cyclecast::{Param, Target, interpret::Arguments, report::Report};
 
 /// A folder of waves has hundreds of files, and the command names the folder.
 const MAX_FILES: usize = 12;
 
 /// Adds the arguments that have values, and the target if the model takes one.
 pub fn with_arguments(report: Report, arguments: &Arguments, chip: &Chip) -> Report {
+    let parameters = arguments.model().parameters.iter();
+    let targets: Vec<_> = parameters
+        .filter(|it| it.ty == *Target::TYPE)
+        .map(|it| format!("{}.", it.name))
+        .collect();
+    let inputs = arguments.inputs().iter();
     let (of_target, own): (Vec<_>, Vec<_>) =
-        arguments.inputs().iter().partition(|input| input.in_preset);
+        inputs.partition(|input| targets.iter().any(|it| input.name.starts_with(it)));
     let given = own
         .iter()
         .filter_map(|input| Some(format!("{}={}", input.name, input.value.as_ref()?)));

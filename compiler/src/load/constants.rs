@@ -6,8 +6,9 @@
 use super::{
     BuiltIn, User, Written,
     limits::{MAX_CONSTANT_STEPS, MAX_REPEATS},
-    loader::{Evaluated, ItemId, ItemKind, Loader, Meaning, ScopeId},
+    loader::{Evaluated, ItemId, ItemKind, Linked, Loader, Meaning, Origin, ScopeId},
     names::Namespace,
+    plain,
     problem::{Outcome, Problem},
 };
 use crate::parse::{bare, is_capitalised, text};
@@ -67,7 +68,7 @@ impl Loader<'_> {
             Expr::Lit(syn::ExprLit {
                 lit: Lit::Int(int), ..
             }) if let Ok(number) = int.base10_parse() => return Ok(number),
-            _ => Evaluator::new(self, scope).computed(expr, &Type::U64)?,
+            _ => Evaluator::new(self, scope).computed(expr, &Type::U64)?.0,
         };
         Ok(number.number().unwrap_or_default())
     }
@@ -176,7 +177,7 @@ struct Evaluator<'a, 'l> {
     scope: ScopeId,
     /// The positions that lead to the part that is being read.
     part: Vec<usize>,
-    written: Vec<(Written, Option<ItemId>)>,
+    written: Vec<(Written, Origin)>,
 }
 
 impl<'a, 'l> Evaluator<'a, 'l> {
@@ -244,18 +245,24 @@ impl<'a, 'l> Evaluator<'a, 'l> {
                 return self.record(&name.path, fields.collect(), None, ty);
             }
             (Expr::Repeat(it), Type::List { item, .. }) => {
-                (self.repeated(expr, it, item, ty)?, None)
+                (self.repeated(expr, it, item, ty)?, Origin::Spelt)
             }
-            (Expr::Lit(it), _) => (self.literal(expr, &it.lit, ty)?, None),
+            (Expr::Lit(it), _) => (self.literal(expr, &it.lit, ty)?, Origin::Spelt),
             (Expr::Path(it), _) if it.qself.is_none() => {
                 let named = self.loader.path_value(self.scope, &it.path)?;
                 let is_slice = matches!((&named.ty, ty), (Type::List { item, .. }, Type::List { item: wanted, len: None }) if item == wanted);
                 if named.ty != *ty && !is_slice {
                     return Err(self.mismatch(expr, ty, format_args!("`{}`", named.ty)));
                 }
-                (named.value, named.origin)
+                (
+                    named.value,
+                    named.origin.map_or(Origin::Spelt, Origin::Constant),
+                )
             }
-            _ => (self.computed(expr, ty)?, None),
+            _ => {
+                let (value, linked) = self.computed(expr, ty)?;
+                (value, Origin::Computed(linked))
+            }
         };
         let (text, is_literal) = (text(expr), matches!(expr, Expr::Lit(_)));
         let at = |at: proc_macro2::LineColumn| (at.line as u32, at.column as u32);
@@ -273,6 +280,7 @@ impl<'a, 'l> Evaluator<'a, 'l> {
                 site,
                 is_literal,
                 names: None,
+                helper: None,
             },
             origin,
         ));
@@ -409,7 +417,8 @@ impl<'a, 'l> Evaluator<'a, 'l> {
         ))
     }
 
-    fn computed(&mut self, expr: &Expr, ty: &Type) -> Outcome<Value> {
+    /// The value of any expression, and the helper that gave it.
+    fn computed(&mut self, expr: &Expr, ty: &Type) -> Outcome<(Value, Linked)> {
         let span = expr.span();
         self.loader.spend(self.scope, span, 1)?;
         let linked = self.loader.expression(self.scope, expr, ty)?;
@@ -418,14 +427,21 @@ impl<'a, 'l> Evaluator<'a, 'l> {
         }
         let mut machine = Machine::<()>::default();
         let value = machine.evaluate(&linked.model, []);
+        let misfit = value
+            .as_ref()
+            .ok()
+            .and_then(|value| plain::misfit(value, ty, &mut machine.steps));
         self.loader.spend(self.scope, span, machine.steps)?;
-        value.map_err(|stop| {
-            let reason = match *stop {
-                Stop::Domain(failure) => failure.reason(),
-                Stop::TooLong => "it takes too many steps".to_owned(),
-            };
-            self.mistake(expr, format!("cannot evaluate this constant: {reason}"))
-                .doubted()
-        })
+        let reason = match (value.map_err(|stop| *stop), misfit) {
+            (Ok(value), None) => return Ok((value, linked)),
+            (Ok(_), Some((number, ty))) => format!("{number} does not fit `{ty}`"),
+            (Err(Stop::Domain(failure)), _) => {
+                failure.reason().replace(plain::EXPECTED, &ty.to_string())
+            }
+            (Err(Stop::TooLong), _) => "it takes too many steps".to_owned(),
+        };
+        Err(self
+            .mistake(expr, format!("cannot evaluate this constant: {reason}"))
+            .doubted())
     }
 }

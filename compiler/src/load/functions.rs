@@ -100,6 +100,8 @@ impl Loader<'_> {
         expected: Option<&Type>,
     ) -> Outcome<Linked> {
         let (mut rewriter, mut errors) = (Rewriter::default(), Errors::default());
+        let items = plain::take_items(&mut syntax);
+        let scope = self.body_scope(scope, items);
         rewriter.visit_item_mut(&mut syntax);
         let function = parse::helpers_of(TokenStream::new(), syntax, &mut errors)
             .0
@@ -136,7 +138,7 @@ impl Loader<'_> {
         plain: Option<Plain>,
     ) -> Outcome<Linked> {
         let name = function.signature.name.clone();
-        let scope = self.body_scope(outer, &mut function);
+        let scope = self.body_scope(outer, std::mem::take(&mut function.syntax.items));
         self.distinct(
             scope,
             function.signature.parameters.iter().map(|it| &it.name),
@@ -219,13 +221,16 @@ impl Loader<'_> {
         })
     }
 
-    /// The scope with the `const` and `use` items of a body, if it has any.
-    fn body_scope(&mut self, outer: ScopeId, function: &mut Function) -> ScopeId {
-        if function.syntax.items.is_empty() {
+    /// The scope with the items of a body, if it has any.
+    fn body_scope(&mut self, outer: ScopeId, items: Vec<syn::Item>) -> ScopeId {
+        if items.is_empty() {
             return outer;
         }
-        let scope = self.add_inner_scope(outer, ScopeKind::Body, &function.definition.name);
-        self.declare_all(scope, std::mem::take(&mut function.syntax.items), None);
+        let name = self
+            .current()
+            .map(|item| self[item].name.unraw().to_string());
+        let scope = self.add_inner_scope(outer, ScopeKind::Body, &name.unwrap_or_default());
+        self.declare_all(scope, items, None);
         self.resolve_globs(vec![scope]);
         scope
     }
@@ -502,6 +507,10 @@ impl Resolver for Calls<'_, '_> {
     fn method(&mut self, callee: CalleeId, receiver: &Type) -> Result<Model, String> {
         self.method_of(callee.index(), receiver)
             .map_err(|problem| self.noted(problem))
+    }
+
+    fn ignores_widths(&self) -> bool {
+        self.is_plain
     }
 
     fn covers(&mut self, arms: ArmsId, subject: &Type) -> Result<(), String> {

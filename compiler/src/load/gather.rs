@@ -1,16 +1,15 @@
 //! Works out every model, helper, `Param` type and constant, and decides which problems are mistakes.
 
 use super::{
-    Constant, Contents, LoadError, Written,
+    Constant, Contents, LoadError,
     library::{Entry, Function},
     limits::MAX_MISTAKES,
-    loader::{Evaluated, ItemId, ItemKind, Loader, ScopeKind},
+    loader::{Evaluated, ItemId, ItemKind, Linked, Loader, Origin, ScopeKind},
     problem::{Outcome, Problem, Severity},
     types::{derives_param, parameters},
 };
-use cyclecast_ir::{Presets, Role, Type, Value};
+use cyclecast_ir::{Presets, Role, Type};
 use std::{collections::HashMap, sync::Arc};
-use syn::ext::IdentExt;
 
 /// Where each constant's entry is.
 type Positions = HashMap<ItemId, usize>;
@@ -51,7 +50,7 @@ impl Loader<'_> {
         for &item in &constants {
             let constant = self
                 .constant(item)
-                .map(|it| self.described(item, &it, &positions));
+                .map(|it| self.described(item, &it, &positions, &mut contents));
             let is_needed = constant
                 .as_ref()
                 .is_err_and(|it| it.severity == Severity::Mistake)
@@ -140,14 +139,7 @@ impl Loader<'_> {
         if let Some(obstacle) = &linked.obstacle {
             return Err(obstacle.clone());
         }
-        let origins = linked
-            .origins
-            .iter()
-            .map(|origin| positions.get(origin.as_ref()?).copied());
-        Ok(Function {
-            model: linked.model.clone(),
-            origins: origins.collect(),
-        })
+        Ok(published(&linked, positions))
     }
 
     fn described(
@@ -155,10 +147,19 @@ impl Loader<'_> {
         item: ItemId,
         evaluated: &Evaluated,
         positions: &Positions,
+        contents: &mut Contents,
     ) -> Constant {
-        let written = evaluated.written.iter().map(|(written, names)| Written {
-            names: names.and_then(|other| positions.get(&other).copied()),
-            ..written.clone()
+        let written = evaluated.written.iter().map(|(written, origin)| {
+            let mut written = written.clone();
+            match origin {
+                Origin::Spelt => {}
+                Origin::Constant(other) => written.names = positions.get(other).copied(),
+                Origin::Computed(linked) => {
+                    written.helper = Some(linked.model.clone());
+                    contents.expressions.push(published(linked, positions));
+                }
+            }
+            written
         });
         Constant {
             path: self.path_of(item),
@@ -173,36 +174,55 @@ impl Loader<'_> {
 
     /// Gives each struct its constants. One whose name another has too goes by its path.
     fn fill_presets(&self, constants: &[ItemId]) {
-        let mut all = HashMap::<_, (_, Vec<(ItemId, &Value)>)>::new();
-        for &item in constants
+        let built_in = self.built_in.structs().flat_map(|(ty, constants)| {
+            constants
+                .into_iter()
+                .map(move |(name, value)| (ty, format!("{ty}::{name}"), value))
+        });
+        let own = constants
             .iter()
             .filter(|&&item| self[self[item].scope].kind != ScopeKind::Body)
-        {
-            if let Some(Ok(constant)) = self.constants.get(&item)
-                && let Type::Record {
-                    presets: Presets::Loaded(presets),
-                    ..
-                } = &constant.ty
+            .filter_map(|&item| {
+                let constant = self.constants.get(&item)?.as_ref().ok()?;
+                Some((&constant.ty, self.path_of(item), constant.value.clone()))
+            });
+        let mut by_type = HashMap::new();
+        for (ty, path, value) in built_in.chain(own) {
+            if let Type::Record {
+                presets: Presets::Loaded(presets),
+                ..
+            } = ty
             {
-                all.entry(Arc::as_ptr(presets))
-                    .or_insert((presets, Vec::new()))
-                    .1
-                    .push((item, &constant.value));
+                let (_, all) = by_type
+                    .entry(Arc::as_ptr(presets))
+                    .or_insert((presets, Vec::new()));
+                all.push((path, value));
             }
         }
-        for (presets, constants) in all.into_values() {
-            let name = |item: ItemId| self[item].name.unraw().to_string();
+        let name = |path: &str| path.rsplit("::").next().unwrap_or(path).to_owned();
+        for (presets, mut all) in by_type.into_values() {
             let mut namesakes = HashMap::<_, usize>::new();
-            for &(item, _) in &constants {
-                *namesakes.entry(name(item)).or_default() += 1;
+            for (path, _) in &all {
+                *namesakes.entry(name(path)).or_default() += 1;
             }
-            let named = constants
-                .iter()
-                .map(|&(item, value)| match namesakes[&name(item)] {
-                    1 => (name(item), value.clone()),
-                    _ => (self.path_of(item), value.clone()),
-                });
-            presets.get_or_init(|| named.collect());
+            for (path, _) in all
+                .iter_mut()
+                .filter(|(path, _)| namesakes[&name(path)] == 1)
+            {
+                *path = name(path);
+            }
+            presets.get_or_init(|| all);
         }
+    }
+}
+
+fn published(linked: &Linked, positions: &Positions) -> Function {
+    let origins = linked
+        .origins
+        .iter()
+        .map(|origin| positions.get(origin.as_ref()?).copied());
+    Function {
+        model: linked.model.clone(),
+        origins: origins.collect(),
     }
 }

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 pub struct Contents {
     pub(super) models: Vec<Entry<Function>>,
     pub(super) helpers: Vec<Entry<Function>>,
+    /// The helpers that compute constants.
+    pub(super) expressions: Vec<Function>,
     pub(super) types: Vec<Entry<Type>>,
     pub(super) constants: Vec<Entry<Constant>>,
     pub(super) files: Vec<PathBuf>,
@@ -61,6 +63,8 @@ pub struct Written {
     pub site: Site,
     /// Whether that is a literal.
     pub is_literal: bool,
+    /// If it is computed, a helper with no parameters that does so. [`Contents::origin`] takes that too.
+    pub helper: Option<Model>,
     /// The position of the constant that it merely names, if it does.
     pub(super) names: Option<usize>,
 }
@@ -81,6 +85,12 @@ fn loaded<T>(entries: &[Entry<T>]) -> impl Iterator<Item = (&str, &T)> {
     entries
         .iter()
         .filter_map(|entry| Some((&*entry.path, entry.item.as_ref().ok()?)))
+}
+
+fn failed<T>(entries: &[Entry<T>]) -> impl Iterator<Item = (&str, &LoadError)> {
+    entries
+        .iter()
+        .filter_map(|entry| Some((&*entry.path, entry.item.as_ref().err()?)))
 }
 
 fn find<'a, T>(entries: &'a [Entry<T>], name: &str) -> Result<&'a T, LoadError> {
@@ -131,9 +141,7 @@ impl Contents {
 
     /// The models that cannot, each with its path and the reason.
     pub fn unavailable(&self) -> impl Iterator<Item = (&str, &LoadError)> {
-        self.models
-            .iter()
-            .filter_map(|entry| Some((&*entry.path, entry.item.as_ref().err()?)))
+        failed(&self.models)
     }
 
     /// The helpers that can run, with their paths.
@@ -160,6 +168,11 @@ impl Contents {
         loaded(&self.constants).map(|(_, constant)| constant)
     }
 
+    /// The constants that cannot be, each with its path and the reason.
+    pub fn unevaluated(&self) -> impl Iterator<Item = (&str, &LoadError)> {
+        failed(&self.constants)
+    }
+
     /// The files that were read.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
@@ -176,6 +189,10 @@ impl Contents {
     }
 
     fn function(&self, wanted: &Definition) -> Option<&Function> {
+        let mut expressions = self.expressions.iter();
+        if let Some(own) = expressions.find(|it| std::ptr::eq(&*it.model, wanted)) {
+            return Some(own);
+        }
         let entries = if wanted.role == Role::Model {
             &self.models
         } else {

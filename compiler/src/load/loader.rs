@@ -163,8 +163,16 @@ pub struct SizedType {
 pub struct Evaluated {
     pub ty: Type,
     pub value: Value,
-    /// With each, the constant that it merely names, if it does.
-    pub written: Vec<(Written, Option<ItemId>)>,
+    pub written: Vec<(Written, Origin)>,
+}
+
+/// Where a part of a constant gets its value.
+pub enum Origin {
+    /// From its own text, or from outside the files.
+    Spelt,
+    /// From another constant, which it merely names.
+    Constant(ItemId),
+    Computed(Linked),
 }
 
 /// A function that is ready to run, and what its callers must know.

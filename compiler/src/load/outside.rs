@@ -1,7 +1,7 @@
 //! What a file can name without defining it: a little of `std`, and the built-in models and types.
 
 use super::BuiltIns;
-use cyclecast_ir::{Model, Param, Type, Value};
+use cyclecast_ir::{Model, Param, Presets, Type, Value};
 use std::{cell::LazyCell, collections::BTreeMap, f64::consts};
 
 /// Something that the crate `cyclecast` offers to models.
@@ -69,7 +69,11 @@ impl Table {
     pub fn new(built_ins: BuiltIns) -> Self {
         let ours = move || {
             let mut entries = Entries::new();
-            for (path, entry) in built_ins() {
+            for (path, mut entry) in built_ins() {
+                // The files' constants of a built-in struct join its presets.
+                if let BuiltIn::Type(Type::Record { presets, .. }) = &mut entry {
+                    *presets = Presets::Loaded(Default::default());
+                }
                 if let BuiltIn::Type(ty @ Type::Enum { variants, .. }) = &entry {
                     entries.extend(variants.iter().map(|variant| {
                         let constant =
@@ -130,6 +134,25 @@ impl Table {
         let paths =
             ["cyclecast", "cyclecast::estimators"].map(|module| format!("{module}::{word}"));
         paths.into_iter().find(|path| self.get(path).is_some())
+    }
+
+    /// The built-in structs, each with its own constants, if any file has used one.
+    pub fn structs(&self) -> impl Iterator<Item = (&Type, Vec<(String, Value)>)> {
+        let entries = LazyCell::get(&self.ours).into_iter().flatten();
+        entries.filter_map(|(path, entry)| {
+            let BuiltIn::Type(ty @ Type::Record { .. }) = entry else {
+                return None;
+            };
+            let constants =
+                self.below(path)
+                    .filter_map(|name| match self.get(&format!("{path}::{name}"))? {
+                        BuiltIn::Constant(own, value) if own == ty => {
+                            Some((name.to_owned(), value.clone()))
+                        }
+                        BuiltIn::Constant(..) | BuiltIn::Type(_) | BuiltIn::Function(_) => None,
+                    });
+            Some((ty, constants.collect()))
+        })
     }
 
     /// The path of a built-in struct or enum.

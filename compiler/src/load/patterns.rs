@@ -197,7 +197,8 @@ fn length(ty: &Type) -> Option<usize> {
     }
 }
 
-fn part_type(ty: &Type, position: usize) -> &Type {
+/// The type of a field or an item.
+pub fn part_type(ty: &Type, position: usize) -> &Type {
     match ty {
         Type::List { item, .. } => item,
         Type::Tuple(parts) => &parts[position],

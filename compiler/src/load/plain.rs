@@ -9,12 +9,14 @@
 //! - `trailing_zeros` of 0 is the width, so its operand must not be 0.
 //! - `f32` arithmetic rounds otherwise, so that type is refused.
 
+use super::{limits::MAX_CONSTANT_STEPS, patterns::part_type};
 use crate::parse::{bare, is_capitalised, is_named};
-use cyclecast_ir::{Definition, Type};
+use cyclecast_ir::{Definition, Type, Value};
 use proc_macro2::{Span, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, format_ident};
 use syn::{
-    BinOp, Expr, ExprBinary, ExprLit, Ident, Lit, parse_quote, parse_quote_spanned,
+    BinOp, Block, Expr, ExprBinary, ExprLit, FnArg, Ident, ImplItem, Item, Lit, Pat, PatType,
+    Signature, Stmt, parse_quote, parse_quote_spanned,
     spanned::Spanned,
     visit_mut::{self, VisitMut},
 };
@@ -105,6 +107,57 @@ pub fn explain(definition: &mut Definition) {
     }
 }
 
+/// The head and the body of a function, or of the one function of an `impl` block.
+fn function(item: &mut Item) -> Option<(&mut Signature, &mut Block)> {
+    match item {
+        Item::Fn(it) => Some((&mut it.sig, &mut it.block)),
+        Item::Impl(it) => match it.items.first_mut()? {
+            ImplItem::Fn(it) => Some((&mut it.sig, &mut it.block)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Takes the items out of a function's body, and turns each pattern among its parameters into a `let`.
+/// A helper may have neither.
+pub fn take_items(item: &mut Item) -> Vec<Item> {
+    let Some((head, body)) = function(item) else {
+        return Vec::new();
+    };
+    let (mut items, mut statements) = (Vec::new(), Vec::new());
+    for (position, input) in head.inputs.iter_mut().enumerate() {
+        if let FnArg::Typed(PatType { pat, .. }) = input
+            && !matches!(**pat, Pat::Ident(_))
+        {
+            let name = format_ident!("__argument_{position}");
+            statements.push(parse_quote!(let #pat = #name;));
+            **pat = parse_quote!(#name);
+        }
+    }
+    for statement in body.stmts.drain(..) {
+        match statement {
+            Stmt::Item(item) => items.push(item),
+            statement => statements.push(statement),
+        }
+    }
+    body.stmts = statements;
+    items
+}
+
+/// The first integer in a value that does not fit its place in a type.
+pub fn misfit<'a>(value: &Value, ty: &'a Type, steps: &mut u64) -> Option<(u64, &'a Type)> {
+    *steps += 1;
+    let mut parts = value.parts().iter().enumerate();
+    match (value, ty) {
+        _ if *steps > MAX_CONSTANT_STEPS => None,
+        (&Value::Number(number), Type::Number { max, .. }) => {
+            (number > *max).then_some((number, ty))
+        }
+        _ => parts.find_map(|(at, part)| misfit(part, part_type(ty, at), steps)),
+    }
+}
+
 pub fn is_stand_in(ty: &syn::Type) -> bool {
     is_named(ty, &[NARROWEST, DEFAULTED])
 }
@@ -165,15 +218,15 @@ impl VisitMut for Rewriter {
         };
     }
 
-    fn visit_fn_arg_mut(&mut self, parameter: &mut syn::FnArg) {
-        if let syn::FnArg::Typed(typed) = parameter
-            && let syn::Pat::Ident(name) = &*typed.pat
+    fn visit_fn_arg_mut(&mut self, parameter: &mut FnArg) {
+        if let FnArg::Typed(typed) = parameter
+            && let Pat::Ident(name) = &*typed.pat
         {
             self.parameters.push(name.ident.clone());
         }
     }
 
-    fn visit_pat_type_mut(&mut self, it: &mut syn::PatType) {
+    fn visit_pat_type_mut(&mut self, it: &mut PatType) {
         self.types.push((*it.ty).clone());
     }
 

@@ -62,7 +62,12 @@ pub(crate) fn parse(ty: &Type, text: &str) -> Result<Value, String> {
                 && !text.contains(['{', ',', '='])
                 && !text.replace("::", "").contains(':') =>
         {
-            let (presets, text) = (presets.all(), text.rsplit("::").next().unwrap_or(text));
+            let presets = presets.all();
+            // A loaded preset goes by its path if another has its name.
+            let text = match presets.iter().any(|(own, _)| *own == text) {
+                true => text,
+                false => text.rsplit("::").next().unwrap_or(text),
+            };
             let found = presets
                 .iter()
                 .find(|(own, _)| *own == text)

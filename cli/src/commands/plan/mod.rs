@@ -87,8 +87,12 @@ Example:
   cyclecast plan reduce partials=float output=float depth=8 outputs=28..=40 --top 3"
 }
 
-pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
+pub fn run(mut args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     let subject = Subject::of(&args, catalogue)?;
+    if let Subject::Models(_) = subject {
+        args.chip
+            .move_to(&mut args.values, catalogue.find(&args.problem)?)?;
+    }
     let is_target = |it: &Assignment| it.name == "target" && matches!(subject, Subject::Problem(_));
     let (targets, values): (Vec<_>, Vec<_>) = args.values.iter().cloned().partition(is_target);
     ensure!(targets.len() <= 1, "`target` is given twice");

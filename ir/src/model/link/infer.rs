@@ -30,6 +30,24 @@ pub(super) fn is_integer(ty: &Type) -> bool {
     matches!(ty, Type::Number { .. })
 }
 
+/// Whether a value of one type could go in a place of another, but for the widths of integers.
+fn is_alike(found: &Type, wanted: &Type) -> bool {
+    match (found, wanted) {
+        (Type::Number { .. }, Type::Number { .. }) => true,
+        (
+            Type::List { item, len },
+            Type::List {
+                item: other,
+                len: wanted,
+            },
+        ) => (wanted.is_none() || len == wanted) && is_alike(item, other),
+        (Type::Tuple(parts), Type::Tuple(others)) => {
+            parts.len() == others.len() && parts.iter().zip(others).all(|(a, b)| is_alike(a, b))
+        }
+        _ => found == wanted,
+    }
+}
+
 fn of_kind(kind: NumberKind) -> Type {
     match kind {
         NumberKind::Integer => Type::U64,
@@ -67,7 +85,7 @@ impl Linker<'_> {
     }
 
     pub(super) fn agree(&mut self, node: &Node, found: &Type, wanted: &Type) {
-        if found == wanted {
+        if found == wanted || (self.resolver.ignores_widths() && is_alike(found, wanted)) {
             return;
         }
         let way_out = match (wanted, found) {

@@ -17,6 +17,12 @@ pub trait Resolver {
 
     /// Checks that some patterns fit a type, and cover it.
     fn covers(&mut self, arms: ArmsId, subject: &Type) -> Result<(), String>;
+
+    /// Whether the integers of a list or a tuple may be of another width than their place asks for.
+    /// They may in plain Rust that is run as a helper, whose result is checked afterwards.
+    fn ignores_widths(&self) -> bool {
+        false
+    }
 }
 
 /// For a function that rustc has checked, and whose callees it has found.
