@@ -104,7 +104,7 @@ const EACH_STEP: [(&[&str], &str); 13] = [
     (&["reduce_first_stage_exchange"], "exchange/partials"),
     (
         &["reduce_remaining_stages_exchange"],
-        "exchange/later_stages",
+        "exchange/later stages",
     ),
     (&["tile_level_transform"], "tile_level_transform"),
     (&["partial_calc"], "compute"),

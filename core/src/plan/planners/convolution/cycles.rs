@@ -8,9 +8,9 @@ use super::{
 use crate::{
     Estimates, Target,
     estimators::{
-        Amp, FanIns, Grains, HorizontalMac, MacKernel, Rows, Slic, VerticalMac, WeightLoads,
-        Window, add_in_place, amp_1x1, amp_nx1, cast, dynamic_slice, horizontal_mac, outer_product,
-        reduce_in_stages, slic, vertical_mac, zero_outputs,
+        Amp, FanIns, Grains, HorizontalMac, MacKernel, Rows, Slic, TWO_STAGES, VerticalMac,
+        WeightLoads, Window, add_in_place, amp_1x1, amp_nx1, cast, dynamic_slice, horizontal_mac,
+        outer_product, reduce_in_stages, slic, vertical_mac, zero_outputs,
     },
     helper, model,
     plan::planners::exchange,
@@ -20,36 +20,42 @@ use crate::{
 #[model]
 pub fn convolution_cycles(target: &Target, shape: &ConvShape, split: &ConvSplit) -> u64 {
     let tile = tile(target, shape, split);
-    let (steps, rate, is_poplibs) = (
-        split.si * split.so,
-        target.exchange_bytes_per_cycle,
-        target.estimates == Estimates::Poplibs,
-    );
+    let steps = split.si * split.so;
+    let rate = target.exchange_bytes_per_cycle;
+    let is_poplibs = target.estimates == Estimates::Poplibs;
     let partials = shape.vertex.vertex_partials;
     let (bytes, sum_bytes) = (shape.r#type.bytes(), partials.bytes());
     // Neighbouring tiles differ in their output channels, so they receive the same inputs.
     let is_paired = target.shares_exchange_bus && split.po % 2 == 0;
-    let (input_bytes, weight_bytes) = (
+    let input_exchange = exchange(
         bytes * received(tile.operands.inputs, split.po),
-        bytes * received(tile.operands.weights, tile.sharing_weights),
+        rate,
+        is_paired,
     );
+    let weight_bytes = bytes * received(tile.operands.weights, tile.sharing_weights);
     let stored_weights = shape.stored_weights.div_ceil(tile.count);
     if shape.floor > 0 {
         require!(
-            shape.floor <= tile.count * steps * multiply(target, shape, tile),
+            shape.floor <= tile.count * steps * compute(target, shape, tile),
             "PopLibs rejects a plan that multiplies faster than it expects"
         );
     }
 
     if split.broadcast {
         'broadcast: {
-            rearrange(target, shape.input_copy, tile.copied.inputs);
-            exchange(input_bytes, rate, is_paired);
+            cost!(
+                rearrange(target, shape.input_copy, tile.copied.inputs),
+                "rearrange inputs"
+            );
+            cost!(input_exchange, "receive inputs");
         }
     }
     if shape.is_sliced_badly && steps > 1 {
         'rearrangement: {
-            exchange(bytes * stored_weights, rate, false);
+            cost!(
+                exchange(bytes * stored_weights, rate, false),
+                "receive weights"
+            );
             cost!(stored_weights, "copy");
         }
     }
@@ -68,55 +74,61 @@ pub fn convolution_cycles(target: &Target, shape: &ConvShape, split: &ConvSplit)
             }
         }
         'transform: {
-            if !split.broadcast {
-                'inputs: {
-                    rearrange(target, shape.input_copy, tile.copied.inputs);
-                }
+            if shape.input_copy.pieces > 0 && !split.broadcast {
+                cost!(
+                    rearrange(target, shape.input_copy, tile.copied.inputs),
+                    "inputs"
+                );
             }
-            'weights: {
-                rearrange(target, shape.weight_copy, tile.copied.weights);
+            if shape.weight_copy.pieces > 0 {
+                cost!(
+                    rearrange(target, shape.weight_copy, tile.copied.weights),
+                    "weights"
+                );
             }
-            'outputs: {
-                rearrange(target, shape.output_copy, tile.copied_outputs);
+            if shape.output_copy.pieces > 0 {
+                cost!(
+                    rearrange(target, shape.output_copy, tile.copied_outputs),
+                    "outputs"
+                );
             }
         }
         'exchange: {
             if !split.broadcast {
-                'inputs: {
-                    exchange(input_bytes, rate, is_paired);
-                }
+                cost!(input_exchange, "inputs");
             }
-            'weights: {
-                exchange(weight_bytes, rate, false);
-            }
+            cost!(exchange(weight_bytes, rate, false), "weights");
             if is_poplibs || tile.depth > 1 {
-                'partials: {
-                    exchange(sum_bytes * tile.sums, rate, false);
-                }
+                cost!(exchange(sum_bytes * tile.sums, rate, false), "partials");
             }
-            let fan_ins = FanIns::of(tile.depth);
-            'later_stages: {
-                if fan_ins.second > 1 {
-                    exchange(sum_bytes * tile.sums.div_ceil(fan_ins.first), rate, false);
-                }
-                if fan_ins.third > 1 {
-                    exchange(
-                        sum_bytes * tile.sums.div_ceil(fan_ins.first * fan_ins.second),
-                        rate,
-                        false,
-                    );
-                }
+            if tile.depth >= TWO_STAGES {
+                let fan_ins = FanIns::of(tile.depth);
+                let left = tile.sums.div_ceil(fan_ins.first);
+                let last = if fan_ins.third > 1 {
+                    left.div_ceil(fan_ins.second)
+                } else {
+                    0
+                };
+                cost!(
+                    exchange(sum_bytes * left, rate, false)
+                        + exchange(sum_bytes * last, rate, false),
+                    "later stages"
+                );
             }
         }
         if shape.kernel_multiple > 1 {
             'tile_level_transform: {
-                exchange(bytes * tile.zeros.inputs, rate, is_paired);
-                exchange(bytes * tile.zeros.weights, rate, false);
+                cost!(
+                    exchange(bytes * tile.zeros.inputs, rate, is_paired),
+                    "zeros in the inputs"
+                );
+                cost!(
+                    exchange(bytes * tile.zeros.weights, rate, false),
+                    "zeros in the weights"
+                );
             }
         }
-        'compute: {
-            multiply(target, shape, tile);
-        }
+        compute(target, shape, tile);
         // With `si`, a cast that no reduction includes waits until after the last step.
         if tile.depth > 1 || split.si == 1 {
             'reduction: {
@@ -175,7 +187,7 @@ impl ConvField {
 
 /// The vertex of the busiest tile.
 #[model]
-const fn multiply(target: &Target, shape: &ConvShape, tile: Tile) -> u64 {
+const fn compute(target: &Target, shape: &ConvShape, tile: Tile) -> u64 {
     let (vertex, input, partials) = (shape.vertex, shape.r#type, shape.vertex.vertex_partials);
     let (outer, middle, inner) = (tile.outer, tile.middle, tile.inner);
     let grains = Grains {

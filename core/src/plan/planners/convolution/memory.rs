@@ -35,17 +35,21 @@ pub fn convolution_memory(target: &Target, shape: &ConvShape, split: &ConvSplit)
             "broadcast"
         );
     }
-    cost!(rearranged, "rearrangement");
+    if is_rearranged {
+        cost!(rearranged, "rearrangement");
+    }
     if split.si > 1 {
         cost!(sum_bytes * tile.results, "add_in_place");
     }
     #[parallel]
     'peak: {
         'multiply: {
-            cost!(
-                bytes * (tile.zeros.inputs + tile.zeros.weights),
-                "tile_level_transform"
-            );
+            if shape.kernel_multiple > 1 {
+                cost!(
+                    bytes * (tile.zeros.inputs + tile.zeros.weights),
+                    "tile_level_transform"
+                );
+            }
             'compute: {
                 if !split.broadcast {
                     cost!(bytes * tile.operands.inputs, "inputs");
