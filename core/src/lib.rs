@@ -31,6 +31,8 @@ pub use cyclecast_macros::{Param, helper, model, opaque};
 /// A model as data: its levels, its types and its expressions.
 pub use cyclecast_ir as description;
 
+#[cfg(feature = "batch")]
+pub mod batch;
 #[cfg(feature = "calibrate")]
 pub mod calibrate;
 #[cfg(feature = "compare")]
@@ -60,7 +62,7 @@ pub mod trace;
 
 #[cfg(any(feature = "schedule", feature = "trace"))]
 mod flow;
-#[cfg(any(feature = "calibrate", feature = "schedule"))]
+#[cfg(any(feature = "batch", feature = "schedule"))]
 mod sheet;
 #[cfg(feature = "interpret")]
 mod suggest;

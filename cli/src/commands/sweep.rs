@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::{
-    claims,
+    claims, input,
     model::{Assignment, Chip},
     output,
 };
@@ -13,17 +13,21 @@ use cyclecast::{
 };
 use std::path::{Path, PathBuf};
 
-/// Tabulate or plot a model over ranges of its arguments
+/// Tabulate or plot a model over ranges or rows of its arguments
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  cyclecast sweep block_transpose input=half,float side=16 blocks=40 z=16..=128:16")]
+  cyclecast sweep block_transpose input=half,float side=16 blocks=40 z=16..=128:16
+  cyclecast sweep block_transpose --rows samples/calibrate/block_transpose.csv")]
 pub struct Args {
     /// A name from `cyclecast models`
     model: String,
     /// Each a value, a range (1..=64, or 0..4096:64 with a step), a list (half,float) or `all`
     #[arg(value_name = "NAME=VALUES")]
     values: Vec<Assignment>,
+    /// Evaluate each row of a CSV or JSON Lines file, whose columns are named after the parameters
+    #[arg(long, value_name = "FILE")]
+    rows: Option<PathBuf>,
     #[command(flatten)]
     chip: Chip,
     /// Write the table as CSV, in place of printing it
@@ -42,6 +46,13 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
         sweep.parse(name, value)?;
     }
     args.chip.complete(sweep.arguments())?;
+    if let Some(path) = &args.rows {
+        let ignored = sweep.read_rows(&input::name(path), &input::read_text(path)?)?;
+        if !ignored.is_empty() {
+            let names: Vec<_> = ignored.iter().map(|it| it.escape_debug().to_string()).collect();
+            eprintln!("ignored, as they name no parameter: {}", names.join(", "));
+        }
+    }
     let swept = sweep.run()?;
     output::write_text(args.svg.as_deref(), output::Kind::Svg, || {
         Ok(swept.plot()?.svg()?)

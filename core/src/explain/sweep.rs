@@ -3,14 +3,16 @@
 use super::json;
 use crate::{
     Amount, Argument, Failure, Value,
+    batch::{Points, rows::{Reader, Unread}},
     description::Type,
     interpret::{Arguments, InterpretError, text},
     report::{Cell, Mark, Plot, Series, Table},
 };
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
-/// The most combinations that a sweep may have.
+/// The most combinations that a sweep may have, unless its file alone has more rows.
 pub const MAX_POINTS: usize = 1_000_000;
 /// The most lines that a plot may have.
 const MAX_SERIES: usize = 14;
@@ -29,13 +31,21 @@ const MAX_SERIES: usize = 14;
 pub struct Sweep {
     arguments: Arguments,
     axes: Vec<Axis>,
+    rows: Option<Rows>,
+}
+
+/// The rows of a file, each of which is combined with the axes.
+#[derive(Clone, Debug)]
+struct Rows {
+    points: Points<'static>,
+    /// What they gave. An empty text stands where a row gave nothing.
+    columns: Vec<Axis>,
 }
 
 #[derive(Clone, Debug)]
 struct Axis {
     name: String,
-    /// The first input that it sets.
-    input: usize,
+    inputs: Range<usize>,
     values: Vec<Value>,
     presets: Vec<(String, Value)>,
 }
@@ -57,6 +67,14 @@ pub enum SweepError {
         "a plot needs a range of numbers, and at most {MAX_SERIES} combinations of the other ranges"
     )]
     Unplottable,
+    /// A file does not hold rows of the model's arguments.
+    #[error("{place}: {problem}")]
+    Read {
+        /// The file, and the line if one is to blame.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+    },
 }
 
 impl Sweep {
@@ -65,6 +83,7 @@ impl Sweep {
         Self {
             arguments,
             axes: Vec::new(),
+            rows: None,
         }
     }
 
@@ -73,7 +92,8 @@ impl Sweep {
         &mut self.arguments
     }
 
-    /// Varies an input. Those that are added later vary faster.
+    /// Varies an input. Those that are added later vary faster. A field that is given after its
+    /// struct holds for each value of the struct.
     pub fn vary(
         &mut self,
         name: &str,
@@ -88,10 +108,7 @@ impl Sweep {
         let (ty, _) = self.arguments.locate(name)?;
         let is_one = matches!(ty, Type::List { .. } | Type::Tuple(_) | Type::Text)
             && !values.starts_with(['[', '(']);
-        let invalid = |problem| InterpretError::Invalid {
-            name: name.to_owned(),
-            problem,
-        };
+        let invalid = |problem| InterpretError::invalid(name, problem);
         if matches!(ty, Type::Number { .. } | Type::Float) {
             text::not_grouped(values).map_err(invalid)?;
         }
@@ -110,11 +127,18 @@ impl Sweep {
         match &all[..] {
             [] => Err(invalid(format!("`{values}` holds no value")).into()),
             [value] if !values.contains("..") => {
-                self.arguments.set_value(name, value.clone())?;
+                self.forget(name)?.arguments.set_value(name, value.clone())?;
                 Ok(self)
             }
             _ => self.vary_values(name, all),
         }
+    }
+
+    /// Drops the axes that a new value for a name replaces.
+    fn forget(&mut self, name: &str) -> Result<&mut Self, InterpretError> {
+        let (_, inputs) = self.arguments.locate(name)?;
+        self.axes.retain(|axis| axis.inputs.start < inputs.start || axis.inputs.end > inputs.end);
+        Ok(self)
     }
 
     fn vary_values(
@@ -122,8 +146,8 @@ impl Sweep {
         name: &str,
         values: impl IntoIterator<Item = Value>,
     ) -> Result<&mut Self, SweepError> {
+        self.forget(name)?;
         let (ty, inputs) = self.arguments.locate(name)?;
-        self.axes.retain(|axis| axis.input != inputs.start);
         let room = MAX_POINTS
             / self
                 .axes
@@ -135,56 +159,91 @@ impl Sweep {
             .into_iter()
             .take(room + 1)
             .map(|value| text::checked(ty, value));
-        let values: Vec<_> = values
-            .try_collect()
-            .map_err(|problem| InterpretError::Invalid {
-                name: name.to_owned(),
-                problem,
-            })?;
+        let values: Vec<_> = values.try_collect().map_err(|it| InterpretError::invalid(name, it))?;
         if values.len() > room {
             return Err(SweepError::TooLarge);
         }
-        let presets = if let Type::Record { presets, .. } = ty {
-            presets.all()
-        } else {
-            Vec::new()
-        };
-        self.axes.push(Axis {
-            presets: presets
-                .into_iter()
-                .map(|(name, value)| (name.to_lowercase(), value))
-                .collect(),
-            name: name.to_owned(),
-            input: inputs.start,
-            values,
-        });
+        let axis = Axis { values, ..Axis::new(name, ty, inputs) };
+        if let Some(first) = axis.values.first() {
+            self.arguments.set_value(name, first.clone())?;
+        }
+        self.axes.push(axis);
         Ok(self)
+    }
+
+    /// Takes the rows of a CSV or JSON Lines file, which messages call `name`, as the slowest axis.
+    ///
+    /// Columns or keys are named after the parameters. It gives the others, which it ignores. The
+    /// values that were given before this call serve where a row has none.
+    pub fn read_rows(&mut self, name: &str, text: &str) -> Result<BTreeSet<String>, SweepError> {
+        let mut points = Points::new(self.arguments.clone(), 0);
+        let (mut columns, nothing) = (Vec::<Axis>::new(), Value::Text("".into()));
+        let reader = Reader { defaults: &self.arguments, is_measured: false };
+        let ignored = reader.read(name, text, &mut |row| {
+            for (heading, value) in &row.cells {
+                let known = columns.iter().position(|it| it.inputs == heading.inputs);
+                let at = known.unwrap_or_else(|| {
+                    columns.push(Axis::new(&heading.name, &heading.ty, heading.inputs.clone()));
+                    columns.len() - 1
+                });
+                columns[at].values.resize(points.len(), nothing.clone());
+                columns[at].values.push(value.clone());
+            }
+            points.push(&row.arguments)
+        });
+        let ignored = ignored.map_err(|Unread { place, problem }| SweepError::Read { place, problem })?;
+        let unfit = |problem| SweepError::Read { place: name.to_owned(), problem };
+        if points.is_empty() {
+            return Err(unfit("there are no rows".to_owned()));
+        }
+        for column in &mut columns {
+            column.values.resize(points.len(), nothing.clone());
+            let covers = |axis: &&Axis| column.inputs.clone().all(|it| axis.inputs.contains(&it));
+            if let Some(axis) = self.axes.iter().find(covers) {
+                let (column, axis) = (&column.name, &axis.name);
+                return Err(unfit(format!("the rows give `{column}`, so `{axis}` cannot vary too")));
+            }
+        }
+        columns.sort_by_key(|it| (it.inputs.start, Reverse(it.inputs.end)));
+        self.rows = Some(Rows { points, columns });
+        Ok(ignored)
     }
 
     /// Evaluates every combination.
     pub fn run(&self) -> Result<Swept, SweepError> {
-        let mut arguments = self.arguments.clone();
-        let costs = points(&self.axes).map(|point| {
-            let varied = self.axes.iter().map(|axis| axis.input).zip(point);
-            for (input, value) in varied {
-                arguments.store(input, value);
+        let mut points = match &self.rows {
+            Some(rows) => rows.points.clone(),
+            None => Points::new(self.arguments.clone(), 1),
+        };
+        let most = MAX_POINTS.max(points.len());
+        for axis in &self.axes {
+            points.cross(&axis.name, axis.values.clone())?;
+            if points.len() > most {
+                return Err(SweepError::TooLarge);
             }
-            match arguments.amount() {
-                Err(InterpretError::Domain(error)) => Ok(Err(error)),
-                other => other.map(Ok),
-            }
-        });
+        }
         Ok(Swept {
-            costs: costs.try_collect()?,
+            costs: points.amounts()?,
             sweep: self.clone(),
         })
     }
-}
 
-fn points(axes: &[Axis]) -> impl Iterator<Item = Vec<&Value>> {
-    axes.iter()
-        .map(|axis| &axis.values)
-        .multi_cartesian_product()
+    /// The file's columns, and then the axes.
+    fn shown(&self) -> impl Iterator<Item = &Axis> {
+        self.rows.iter().flat_map(|rows| &rows.columns).chain(&self.axes)
+    }
+
+    /// The value of each of those, at each point.
+    fn points(&self) -> impl Iterator<Item = Vec<&Value>> {
+        let rows = self.rows.as_ref().map_or(1, |rows| rows.points.len());
+        (0..rows).flat_map(move |row| {
+            let axes = self.axes.iter().map(|axis| &axis.values);
+            axes.multi_cartesian_product().map(move |point| {
+                let columns = self.rows.iter().flat_map(|rows| &rows.columns);
+                columns.map(|it| &it.values[row]).chain(point).collect()
+            })
+        })
+    }
 }
 
 /// The values that one item of a list stands for.
@@ -222,6 +281,20 @@ pub struct Swept {
 }
 
 impl Axis {
+    /// One with no values yet.
+    fn new(name: &str, ty: &Type, inputs: Range<usize>) -> Self {
+        let presets = match ty {
+            Type::Record { presets, .. } => presets.all(),
+            _ => Vec::new(),
+        };
+        Self {
+            name: name.to_owned(),
+            inputs,
+            values: Vec::new(),
+            presets: presets.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect(),
+        }
+    }
+
     /// A preset by its name, and any other value as it is.
     fn shown(&self, value: &Value) -> Value {
         let preset = self.presets.iter().find(|(_, own)| own == value);
@@ -234,6 +307,7 @@ impl Axis {
     fn cell(&self, value: &Value) -> Cell {
         match self.shown(value) {
             Value::Number(number) => number.into(),
+            Value::Text(text) if text.is_empty() => Cell::Empty,
             Value::Text(text) => Cell::from(&*text),
             other => other.to_string().into(),
         }
@@ -242,7 +316,7 @@ impl Axis {
 
 impl Swept {
     fn rows(&self) -> impl Iterator<Item = (Vec<&Value>, Result<Amount, &Failure>)> {
-        points(&self.sweep.axes).zip(self.costs.iter().map(|cost| cost.as_ref().copied()))
+        self.sweep.points().zip(self.costs.iter().map(|cost| cost.as_ref().copied()))
     }
 
     fn unit(&self) -> String {
@@ -256,7 +330,7 @@ impl Swept {
             .iter()
             .any(Result::is_err)
             .then(|| "refused".to_owned());
-        let names = self.sweep.axes.iter().map(|axis| axis.name.clone());
+        let names = self.sweep.shown().map(|axis| axis.name.clone());
         let mut table = Table::new(names.chain([self.unit()]).chain(refused));
         for (point, cost) in self.rows() {
             let reason = cost
@@ -264,8 +338,7 @@ impl Swept {
                 .map(|error| format!("{} (line {})", error.reason(), error.line()).into());
             table.push(
                 self.sweep
-                    .axes
-                    .iter()
+                    .shown()
                     .zip(point)
                     .map(|(axis, value)| axis.cell(value))
                     .chain([cost.ok().into()])
@@ -277,18 +350,15 @@ impl Swept {
 
     /// The cost against the longest range of numbers, with a line for each combination of the others.
     pub fn plot(&self) -> Result<Plot, SweepError> {
-        let axes = &self.sweep.axes;
+        let axes = self.sweep.shown().collect_vec();
         let numeric = axes
             .iter()
             .enumerate()
             .filter(|(_, axis)| matches!(axis.values[..], [Value::Number(_), ..]));
         let (along, axis) = numeric
             .rev()
-            .max_by_key(|(_, axis)| axis.values.len())
+            .max_by_key(|(_, axis)| axis.values.iter().filter_map(Value::number).unique().count())
             .ok_or(SweepError::Unplottable)?;
-        if self.costs.len() / axis.values.len() > MAX_SERIES {
-            return Err(SweepError::Unplottable);
-        }
         let mut series: Vec<Series> = Vec::new();
         for (point, cost) in self.rows() {
             let others = axes
@@ -310,6 +380,9 @@ impl Swept {
                     });
                     series.len() - 1
                 });
+            if line == MAX_SERIES {
+                return Err(SweepError::Unplottable);
+            }
             series[line].points.extend(
                 point[along]
                     .number()
@@ -332,9 +405,16 @@ impl Swept {
 impl Serialize for Swept {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.rows().map(|(point, cost)| {
-            let arguments = self.sweep.axes.iter().zip(point);
-            let arguments: serde_json::Value = arguments.map(|(axis, value)| (&*axis.name, json(&axis.shown(value)))).collect();
-            serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": cost.err().map(Failure::reason), "line": cost.err().map(Failure::line)})
+            let arguments = self.sweep.shown().zip(point);
+            let arguments: serde_json::Value = arguments
+                .filter(|(_, value)| !matches!(value, Value::Text(text) if text.is_empty()))
+                .map(|(axis, value)| (&*axis.name, json(&axis.shown(value))))
+                .collect();
+            let mut row = serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": null});
+            if let Err(failure) = cost {
+                (row["refused"], row["line"]) = (failure.reason().into(), failure.line().into());
+            }
+            row
         }))
     }
 }

@@ -54,7 +54,10 @@ struct Named {
 pub struct Arguments {
     model: Model,
     inputs: Vec<Input>,
+    /// A struct comes after its fields.
     names: Vec<Named>,
+    /// For each input, the name by which it was last given, unless it has only a default.
+    given_as: Vec<Option<usize>>,
 }
 
 impl Arguments {
@@ -64,6 +67,7 @@ impl Arguments {
             model: model.clone(),
             inputs: Vec::new(),
             names: Vec::new(),
+            given_as: Vec::new(),
         };
         for parameter in &model.parameters {
             let (name, ty) = (parameter.name.clone(), parameter.ty.clone());
@@ -75,6 +79,7 @@ impl Arguments {
                 in_preset: false,
             });
         }
+        arguments.given_as = vec![None; arguments.inputs.len()];
         arguments
     }
 
@@ -120,25 +125,36 @@ impl Arguments {
 
     /// Gives a parameter or a field an untyped value.
     pub fn set_value(&mut self, name: &str, value: Value) -> Result<&mut Self, InterpretError> {
-        let (ty, inputs) = self.locate(name)?;
-        let value = text::checked(ty, value).map_err(|problem| invalid(name, problem))?;
-        self.store(inputs.start, &value);
+        self.set_with(name, |ty| text::checked(ty, value))
+    }
+
+    fn set_with(
+        &mut self,
+        name: &str,
+        value: impl FnOnce(&Type) -> Result<Value, String>,
+    ) -> Result<&mut Self, InterpretError> {
+        let named = self.find(name)?;
+        let value = value(&self.names[named].ty);
+        self.give(named, &value.map_err(|problem| InterpretError::invalid(name, problem))?);
         Ok(self)
+    }
+
+    fn give(&mut self, named: usize, value: &Value) {
+        let inputs = self.names[named].inputs.clone();
+        self.store(inputs.start, value);
+        self.given_as[inputs].fill(Some(named));
     }
 
     /// Gives a parameter or a field a value that is written as `40`, `1e6`, `half`, `[1, 2]`,
     /// `{x: 1, z: 8}`, or as the name of one of a struct's presets.
     pub fn parse(&mut self, name: &str, text: &str) -> Result<&mut Self, InterpretError> {
-        let (ty, inputs) = self.locate(name)?;
-        let value = text::parse(ty, text).map_err(|problem| invalid(name, problem))?;
-        self.store(inputs.start, &value);
-        Ok(self)
+        self.set_with(name, |ty| text::parse(ty, text))
     }
 
     /// Gives this value to each parameter or field of its type, as far as that is still open.
     pub fn set_default<T: Param>(&mut self, value: &T) -> &mut Self {
-        let given = self.inputs.clone();
-        self.set_every(value);
+        let (given, given_as) = (self.inputs.clone(), self.given_as.clone());
+        self.set_every(value).given_as = given_as;
         for (input, given) in self.inputs.iter_mut().zip(given) {
             input.value = given.value.or(input.value.take());
         }
@@ -147,13 +163,9 @@ impl Arguments {
 
     /// Gives this value to each parameter or field of its type.
     pub fn set_every<T: Param>(&mut self, value: &T) -> &mut Self {
-        let firsts = self
-            .names
-            .iter()
-            .filter(|named| named.ty == *T::TYPE)
-            .map(|named| named.inputs.start);
-        for first in firsts.collect_vec() {
-            self.store(first, &value.to_value());
+        let names = self.names.iter().positions(|named| named.ty == *T::TYPE);
+        for named in names.collect_vec() {
+            self.give(named, &value.to_value());
         }
         self
     }
@@ -191,26 +203,42 @@ impl Arguments {
     }
 
     /// The type of what a name stands for, and its place among the inputs.
-    pub(crate) fn locate(&self, name: &str) -> Result<(&Type, Range<usize>), InterpretError> {
+    pub fn locate(&self, name: &str) -> Result<(&Type, Range<usize>), InterpretError> {
+        let named = &self.names[self.find(name)?];
+        Ok((&named.ty, named.inputs.clone()))
+    }
+
+    /// The inputs that a name stands for, with `None` for the fields that were given on their own.
+    /// Those hold where the struct as a whole varies.
+    #[cfg(feature = "batch")]
+    pub(crate) fn replaced_by(&self, name: &str) -> Result<Vec<Option<usize>>, InterpretError> {
+        let named = self.find(name)?;
+        let inputs = self.names[named].inputs.clone();
+        let is_replaced = |&input: &usize| self.given_as[input].is_none_or(|own| own >= named);
+        Ok(inputs.map(|input| Some(input).filter(is_replaced)).collect())
+    }
+
+    fn find(&self, name: &str) -> Result<usize, InterpretError> {
+        if let Some(named) = self.names.iter().position(|named| named.name == name) {
+            return Ok(named);
+        }
         let wanted = plain(name);
         let suffix = format!(".{wanted}");
-        let tests: [&dyn Fn(&str) -> bool; 3] =
-            [&|own| own == name, &|own| plain(own) == wanted, &|own| {
-                plain(own).ends_with(&suffix)
-            }];
+        let tests: [&dyn Fn(&str) -> bool; 2] =
+            [&|own| plain(own) == wanted, &|own| plain(own).ends_with(&suffix)];
         for test in tests {
             match self
                 .names
                 .iter()
-                .filter(|named| test(&named.name))
+                .positions(|named| test(&named.name))
                 .collect_vec()[..]
             {
                 [] => {}
-                [named] => return Ok((&named.ty, named.inputs.clone())),
+                [named] => return Ok(named),
                 ref several => {
                     let candidates = several
                         .iter()
-                        .map(|named| format!("`{}`", named.name))
+                        .map(|&named| format!("`{}`", self.names[named].name))
                         .join(", ");
                     return Err(InterpretError::Ambiguous {
                         name: name.to_owned(),
@@ -252,7 +280,7 @@ impl Arguments {
     }
 
     /// A value for each parameter.
-    pub(crate) fn values(&self) -> Result<Vec<Value>, InterpretError> {
+    pub fn values(&self) -> Result<Vec<Value>, InterpretError> {
         let mut inputs = self.inputs.iter();
         let values = self
             .model
@@ -278,9 +306,16 @@ fn assembled(ty: &Type, inputs: &mut std::slice::Iter<Input>) -> Option<Value> {
     Some(Value::Record(fields.clone(), parts.collect::<Option<_>>()?))
 }
 
-fn invalid(name: &str, problem: String) -> InterpretError {
-    InterpretError::Invalid {
-        name: name.to_owned(),
-        problem,
-    }
+/// The fields of a struct and of the structs in it, one for each input. Any other value is its own.
+#[cfg(feature = "batch")]
+pub(crate) fn leaves(value: &Value) -> impl Iterator<Item = &Value> {
+    let mut pending = smallvec::SmallVec::<[_; 4]>::from_slice(&[value]);
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                Value::Record(_, parts) => pending.extend(parts.iter().rev()),
+                leaf => return Some(leaf),
+            }
+        }
+    })
 }

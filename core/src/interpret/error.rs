@@ -58,6 +58,14 @@ pub enum InterpretError {
 }
 
 impl InterpretError {
+    /// An input's value is wrong.
+    pub fn invalid(name: &str, problem: String) -> Self {
+        Self::Invalid {
+            name: name.to_owned(),
+            problem,
+        }
+    }
+
     /// Why an evaluation of this model stopped.
     pub(crate) fn stopped(stop: Stop, model: &Model) -> Self {
         match stop {

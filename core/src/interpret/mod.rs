@@ -17,9 +17,11 @@ mod arguments;
 mod breakdown;
 mod error;
 mod tally;
-pub(crate) mod text;
+pub mod text;
 
 pub use crate::description::eval::MAX_STEPS;
+#[cfg(feature = "batch")]
+pub(crate) use arguments::leaves;
 pub use arguments::{Arguments, Input};
 pub use breakdown::{Breakdown, HiddenArm, Part};
 pub use error::InterpretError;

@@ -8,7 +8,7 @@ use crate::{
 use std::ops::RangeInclusive;
 
 /// Reads a value of a type, or says what is wrong with the text.
-pub(crate) fn parse(ty: &Type, text: &str) -> Result<Value, String> {
+pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
     let text = unquoted(text);
     match ty {
         Type::Number { .. } => checked(ty, Value::Number(number(text)?)),
@@ -82,14 +82,29 @@ pub(crate) fn parse(ty: &Type, text: &str) -> Result<Value, String> {
 }
 
 /// The value, if it is of the type. An integer serves for a float that holds it exactly.
-pub(crate) fn checked(ty: &Type, value: Value) -> Result<Value, String> {
+pub fn checked(ty: &Type, value: Value) -> Result<Value, String> {
     match (ty, value) {
         (Type::Float, Value::Number(number)) if number <= 1 << f64::MANTISSA_DIGITS => {
             Ok(Value::Float(number as f64))
         }
         (Type::Float32, Value::Float(float)) => Ok(Value::Float((float as f32).into())),
+        (Type::Float32, Value::Number(number)) if number <= 1 << f32::MANTISSA_DIGITS => {
+            Ok(Value::Float(number as f64))
+        }
         (_, value) if fits(ty, &value) => Ok(value),
+        (_, Value::Float(float)) => Err(format!("`{float:?}` does not fit `{ty}`")),
         (_, value) => Err(format!("`{value}` does not fit `{ty}`")),
+    }
+}
+
+/// An integer of either sign as a value of the type, if that holds it exactly.
+pub fn integer(ty: &Type, number: i128) -> Result<Value, String> {
+    match (u64::try_from(number), ty) {
+        (Ok(number), _) => checked(ty, Value::Number(number)),
+        (_, Type::Float) if number.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => {
+            Ok(Value::Float(number as f64))
+        }
+        _ => Err(format!("`{number}` does not fit `{ty}`")),
     }
 }
 

@@ -1,13 +1,13 @@
 //! Arguments of a model, and what was measured for them.
 
-mod read;
 mod trace;
 
 use super::CalibrateError;
 use crate::{
-    Model, Value,
+    Model,
+    batch::{Points, rows::{Reader, Unread}},
     description::{LevelId, NumberKind},
-    interpret::Arguments,
+    interpret::{Arguments, InterpretError},
 };
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -16,8 +16,7 @@ use std::collections::BTreeSet;
 #[derive(Clone, Debug)]
 pub struct Measurements {
     defaults: Arguments,
-    /// One for each of the model's inputs, once there is a row.
-    columns: Vec<Column>,
+    points: Points<'static>,
     pub(super) measured: Vec<f64>,
     /// Each row's name in `origins`, and its line there unless that is 0.
     places: Vec<(u32, u32)>,
@@ -36,37 +35,12 @@ pub(super) struct Portion {
     pub flaw: Option<String>,
 }
 
-/// An input's values. A `Value` is five times the size of a number.
-#[derive(Clone, Debug)]
-enum Column {
-    Same(Value),
-    Numbers(Vec<u64>),
-    Values(Vec<Value>),
-}
-
-impl Column {
-    fn push(&mut self, rows: usize, value: &Value) {
-        match (&mut *self, value) {
-            (Self::Same(same), _) if same == value => {}
-            (Self::Same(same), _) => {
-                *self = match *same {
-                    Value::Number(number) => Self::Numbers(vec![number; rows]),
-                    _ => Self::Values(vec![same.clone(); rows]),
-                };
-                self.push(rows, value);
-            }
-            (Self::Numbers(numbers), _) => numbers.extend(value.number()),
-            (Self::Values(values), _) => values.push(value.clone()),
-        }
-    }
-}
-
 impl Measurements {
     /// No rows yet. The values that `defaults` has serve where a file gives none.
     pub fn new(defaults: Arguments) -> Self {
         Self {
+            points: Points::new(defaults.clone(), 0),
             defaults,
-            columns: Vec::new(),
             measured: Vec::new(),
             places: Vec::new(),
             origins: Vec::new(),
@@ -106,7 +80,21 @@ impl Measurements {
             self.model().name,
             "the arguments are another model's"
         );
-        self.add(arguments, measured, ("", self.len() as u64 + 1))
+        Ok(self.add(arguments, measured, ("", self.len() as u64 + 1))?)
+    }
+
+    /// Adds the rows of a CSV or JSON Lines file, which messages call `name`.
+    ///
+    /// Columns or keys are named after the parameters, and the measurement is `cycles`, `measured`
+    /// or the model's unit. Others are ignored.
+    pub fn read(&mut self, name: &str, text: &str) -> Result<(), CalibrateError> {
+        let reader = Reader { defaults: &self.defaults.clone(), is_measured: true };
+        let ignored = reader.read(name, text, &mut |row| {
+            self.add(&row.arguments, row.measured, (name, row.line))
+        });
+        let unread = |Unread { place, problem }| CalibrateError::Read { place, problem };
+        self.ignored.extend(ignored.map_err(unread)?);
+        Ok(())
     }
 
     fn add(
@@ -114,18 +102,8 @@ impl Measurements {
         arguments: &Arguments,
         measured: f64,
         (origin, line): (&str, u64),
-    ) -> Result<(), CalibrateError> {
-        if arguments.inputs().iter().any(|input| input.value.is_none()) {
-            arguments.values()?;
-        }
-        let values = arguments.inputs().iter().flat_map(|input| &input.value);
-        if self.is_empty() {
-            self.columns
-                .extend(values.clone().cloned().map(Column::Same));
-        }
-        for (column, value) in self.columns.iter_mut().zip(values) {
-            column.push(self.measured.len(), value);
-        }
+    ) -> Result<(), InterpretError> {
+        self.points.push(arguments)?;
         if self.origins.last().is_none_or(|last| last != origin) {
             self.origins.push(origin.to_owned());
         }
@@ -173,36 +151,23 @@ impl Measurements {
 
     /// A row's arguments.
     pub(super) fn arguments(&self, row: usize) -> Arguments {
-        let mut arguments = self.defaults.clone();
-        for (input, column) in self.columns.iter().enumerate() {
-            if let Column::Same(value) = column {
-                arguments.store(input, value);
-            }
-        }
-        self.change(&mut arguments, row);
-        arguments
+        self.points.at(row).expect("each row was checked as it was added")
     }
 
     /// Turns one row's arguments into another's.
     pub(super) fn change(&self, arguments: &mut Arguments, row: usize) {
-        for (input, column) in self.columns.iter().enumerate() {
-            match column {
-                Column::Same(_) => continue,
-                Column::Numbers(numbers) => arguments.store(input, &Value::Number(numbers[row])),
-                Column::Values(values) => arguments.store(input, &values[row]),
-            };
-        }
+        self.points.move_to(row, arguments).expect("each row was checked as it was added");
     }
 
     /// Whether the rows differ in an input.
     pub(super) fn varies(&self, input: usize) -> bool {
-        !matches!(self.columns[input], Column::Same(_))
+        self.points.varies(input)
     }
 
     /// The inputs that are worth showing or changing: all but what a chip keeps the same.
     pub(super) fn open_inputs(&self) -> Vec<usize> {
         let inputs = self.defaults.inputs();
-        (0..self.columns.len())
+        (0..inputs.len())
             .filter(|&at| self.varies(at) || !inputs[at].in_preset)
             .collect()
     }
