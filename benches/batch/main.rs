@@ -61,5 +61,7 @@ fn main() {
     let (target, input, side) = black_box((Target::MK2, DataType::Half, 16));
     arguments.set_default(&target).set("input", input).unwrap();
     arguments.set("side", side).unwrap();
-    compare(arguments, |blocks, z| block_transpose::checked(&target, input, side, blocks, z));
+    compare(arguments, |blocks, z| {
+        block_transpose::checked(&target, input, side, blocks, z)
+    });
 }

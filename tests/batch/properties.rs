@@ -48,9 +48,16 @@ fn check<C: Into<Amount>>(generated: &Generated<C>, random: &mut Rng) -> usize {
     const LEN: usize = 40;
     let mut levels = generated.model.levels.iter();
     let is_closed = levels.all(|level| {
-        !matches!(level.kind, LevelKind::Loop(Form::Open | Form::Shares | Form::Carried))
+        !matches!(
+            level.kind,
+            LevelKind::Loop(Form::Open | Form::Shares | Form::Carried)
+        )
     });
-    let most_bits = if is_closed { [4, 16, 34, 64][random.usize(..4)] } else { 4 };
+    let most_bits = if is_closed {
+        [4, 16, 34, 64][random.usize(..4)]
+    } else {
+        4
+    };
     let [a, b, c] = [(); 3].map(|()| column(random, LEN, most_bits));
     let kinds: Vec<_> = (0..LEN).map(|_| KINDS[random.usize(..3)]).collect();
     let list: Vec<_> = (0..random.usize(..5)).map(|_| random.u16(..9)).collect();
@@ -61,7 +68,9 @@ fn check<C: Into<Amount>>(generated: &Generated<C>, random: &mut Rng) -> usize {
     for (name, column) in [("a", &a), ("b", &b), ("c", &c)] {
         points.vary(name, &column[..]).unwrap();
     }
-    points.vary("kind", Vec::from_iter(kinds.iter().map(Param::to_value))).unwrap();
+    points
+        .vary("kind", Vec::from_iter(kinds.iter().map(Param::to_value)))
+        .unwrap();
     let costs = costs(&points);
     for (at, cost) in costs.iter().enumerate() {
         let point = (a[at], b[at], c[at], kinds[at], &list);
@@ -76,9 +85,15 @@ fn generated_models_give_their_functions_values_and_failures() {
     let (mut random, mut in_domain) = (Rng::with_seed(1), 0);
     for _ in 0..12 {
         in_domain += ALL.iter().map(|it| check(it, &mut random)).sum::<usize>();
-        in_domain += FRACTIONAL.iter().map(|it| check(it, &mut random)).sum::<usize>();
+        in_domain += FRACTIONAL
+            .iter()
+            .map(|it| check(it, &mut random))
+            .sum::<usize>();
     }
-    assert!(in_domain > 3000, "only {in_domain} points were in the domain");
+    assert!(
+        in_domain > 3000,
+        "only {in_domain} points were in the domain"
+    );
 }
 
 /// Compares with the interpreter, given a column for each parameter.
@@ -94,7 +109,13 @@ fn agree(model: &Model, columns: Vec<Vec<Value>>) -> usize {
             InterpretError::Domain(failure) => failure,
             other => panic!("{other}"),
         });
-        assert_eq!(*cost, exact(expected), "{} at {:?}", model.name, arguments.values());
+        assert_eq!(
+            *cost,
+            exact(expected),
+            "{} at {:?}",
+            model.name,
+            arguments.values()
+        );
     }
     costs.iter().flatten().count()
 }
@@ -104,10 +125,13 @@ struct Recorded<'a>(&'a Path);
 impl Visitor for Recorded<'_> {
     fn visit<A: Copy>(self, estimator: Estimator<A, impl Fn(&A) -> u64>) {
         let mut reader = Reader::default();
-        let rows = cases::read(self.0).into_iter().take(100).filter_map(|case| {
-            reader.args = case.args;
-            (estimator.convert)(&mut reader).map(estimator.values)
-        });
+        let rows = cases::read(self.0)
+            .into_iter()
+            .take(100)
+            .filter_map(|case| {
+                reader.args = case.args;
+                (estimator.convert)(&mut reader).map(estimator.values)
+            });
         let rows: Vec<_> = rows.collect();
         // With one row's lists for all, the points stay in one block.
         let column = |at: usize| match &rows[0][at] {
@@ -167,7 +191,10 @@ const LATENCIES: [u32; 5] = [4, 8, 15, 16, 23];
 
 #[helper]
 const fn widened(stage: &Stage, by: u64) -> Stage {
-    Stage { width: stage.width * by, ..*stage }
+    Stage {
+        width: stage.width * by,
+        ..*stage
+    }
 }
 
 #[model]
@@ -202,7 +229,7 @@ const fn polynomials(which: u64, a: u64, b: u64) -> u64 {
 #[model]
 const fn fractions(which: u64, a: u64, b: u64) -> f64 {
     for i in 0..a {
-        cost!(0.1 * (i * i) as f64 + b as f64 / which as f64);
+        cost!(0.1 * i as f64 * i as f64 + b as f64 / which as f64);
     }
 }
 
@@ -210,12 +237,27 @@ const fn fractions(which: u64, a: u64, b: u64) -> f64 {
 fn operators_lists_and_series_agree_on_numbers_of_every_size() {
     assert_eq!(Binary::ALL.len(), 19, "`operators` must have each");
     let mut random = Rng::with_seed(2);
-    for model in [operators::MODEL, parts::MODEL, polynomials::MODEL, fractions::MODEL] {
+    for model in [
+        operators::MODEL,
+        parts::MODEL,
+        polynomials::MODEL,
+        fractions::MODEL,
+    ] {
         let mut in_domain = 0;
         for round in 0..230 {
-            let which = (0..30).map(|_| if round < 207 { round % 23 } else { random.u64(..23) });
+            let which = (0..30).map(|_| {
+                if round < 207 {
+                    round % 23
+                } else {
+                    random.u64(..23)
+                }
+            });
             let (which, bits) = (which.collect(), [8, 20, 33, 53, 64][random.usize(..5)]);
-            let columns = [which, column(&mut random, 30, bits), column(&mut random, 30, bits)];
+            let columns = [
+                which,
+                column(&mut random, 30, bits),
+                column(&mut random, 30, bits),
+            ];
             let values = |column: Vec<u64>| column.into_iter().map(Value::Number).collect();
             in_domain += agree(model, columns.map(values).into());
         }
@@ -228,7 +270,11 @@ const fn hailstones(n: u64, rounds: u64) -> u64 {
     let mut left = n;
     while left > 1 {
         cost!(1);
-        left = if left % 2 == 0 { left / 2 } else { 3 * left + 1 };
+        left = if left % 2 == 0 {
+            left / 2
+        } else {
+            3 * left + 1
+        };
     }
     for i in 0..rounds {
         cost!(i.count_ones());
@@ -238,18 +284,31 @@ const fn hailstones(n: u64, rounds: u64) -> u64 {
 #[test]
 fn a_few_long_loops_among_several_blocks_have_their_values() {
     let starts: Vec<u64> = (0..2500).collect();
-    let rounds: Vec<u64> = (0..2500).map(|at| if at % 700 == 5 { 3000 } else { 2 }).collect();
+    let rounds: Vec<u64> = (0..2500)
+        .map(|at| if at % 700 == 5 { 3000 } else { 2 })
+        .collect();
     let mut points = Points::new(Arguments::new(hailstones::MODEL), starts.len());
-    points.vary("n", &starts[..]).unwrap().vary("rounds", &rounds[..]).unwrap();
-    let expected = starts.iter().zip(&rounds).map(|(&n, &rounds)| Ok(hailstones(n, rounds)));
+    points
+        .vary("n", &starts[..])
+        .unwrap()
+        .vary("rounds", &rounds[..])
+        .unwrap();
+    let expected = starts
+        .iter()
+        .zip(&rounds)
+        .map(|(&n, &rounds)| Ok(hailstones(n, rounds)));
     assert!(costs(&points).into_iter().eq(expected));
 }
 
 #[test]
 fn columns_repeat_as_the_axes_of_a_grid() {
     let mut points = Points::new(Arguments::new(operators::MODEL), 3 * 50 * 23);
-    points.vary_slowly("a", vec![7_u64, 90, 1000], 50 * 23).unwrap();
-    points.vary_slowly("b", Vec::from_iter(0..50_i64), 23).unwrap();
+    points
+        .vary_slowly("a", vec![7_u64, 90, 1000], 50 * 23)
+        .unwrap();
+    points
+        .vary_slowly("b", Vec::from_iter(0..50_i64), 23)
+        .unwrap();
     points.vary("which", Vec::from_iter(0..23_u64)).unwrap();
     let expected = (0..points.len()).map(|at| {
         let a = [7, 90, 1000][at / (50 * 23)];
@@ -263,7 +322,10 @@ fn a_wrong_number_a_long_loop_and_a_request_to_stop_end_it() {
     let mut points = Points::new(Arguments::new(hailstones::MODEL), 2);
     let error = |points: &Points| points.amounts().unwrap_err().to_string();
     points.vary("n", vec![1_i64, -3]).unwrap();
-    assert_eq!(error(&points), "`hailstones` needs a value for `rounds: u64`");
+    assert_eq!(
+        error(&points),
+        "`hailstones` needs a value for `rounds: u64`"
+    );
     points.vary("rounds", vec![1_u64 << 31]).unwrap();
     assert_eq!(error(&points), "`n`: `-3` does not fit `u64`");
     let float = points.vary("n", vec![2.0]).unwrap_err();

@@ -49,7 +49,10 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     if let Some(path) = &args.rows {
         let ignored = sweep.read_rows(&input::name(path), &input::read_text(path)?)?;
         if !ignored.is_empty() {
-            let names: Vec<_> = ignored.iter().map(|it| it.escape_debug().to_string()).collect();
+            let names: Vec<_> = ignored
+                .iter()
+                .map(|it| it.escape_debug().to_string())
+                .collect();
             eprintln!("ignored, as they name no parameter: {}", names.join(", "));
         }
     }

@@ -254,7 +254,10 @@ impl<'a> Points<'a> {
                         return Err(BatchError::Stopped);
                     }
                     self.move_to(first + lane, &mut arguments)?;
-                    value = match machine.evaluate(model, arguments.values()?).map_err(|it| *it) {
+                    value = match machine
+                        .evaluate(model, arguments.values()?)
+                        .map_err(|it| *it)
+                    {
                         Ok(value) => bits(&value),
                         Err(Stop::Domain(_)) => None,
                         Err(stop) => return Err(InterpretError::stopped(stop, model).into()),
@@ -287,12 +290,16 @@ impl<'a> Points<'a> {
                     }
                     Some(lanes.into())
                 }
-                Some(varied) => varied.column.shared(points.clone().map(|it| varied.place(it))),
+                Some(varied) => varied
+                    .column
+                    .shared(points.clone().map(|it| varied.place(it))),
             });
         }
         let (mut inputs, model) = (inputs.into_iter(), self.arguments.model());
         let parameters = model.parameters.iter();
-        Ok(parameters.map(|it| assembled(&it.ty, &mut inputs)).collect())
+        Ok(parameters
+            .map(|it| assembled(&it.ty, &mut inputs))
+            .collect())
     }
 }
 

@@ -123,7 +123,10 @@ impl Reader<'_> {
             let Some(meaning) = self.meaning(name).map_err(|error| error.to_string())? else {
                 continue;
             };
-            if let Some((earlier, _)) = columns.iter().find(|(_, other)| other.order() == meaning.order()) {
+            if let Some((earlier, _)) = columns
+                .iter()
+                .find(|(_, other)| other.order() == meaning.order())
+            {
                 return Err(format!(
                     "the columns `{}` and `{name}` give the same thing: remove or rename one",
                     header[*earlier]
@@ -140,10 +143,15 @@ impl Reader<'_> {
         if let Some(name) = self.measured_name()
             && columns.iter().all(|(_, meaning)| meaning.order().is_some())
         {
-            return Err(format!("no column is named `{name}`: the header has {}", listed()));
+            return Err(format!(
+                "no column is named `{name}`: the header has {}",
+                listed()
+            ));
         }
         let is_given = |at| {
-            columns.iter().any(|(_, meaning)| matches!(meaning, Meaning::Inputs(it) if it.inputs.contains(&at)))
+            columns.iter().any(
+                |(_, meaning)| matches!(meaning, Meaning::Inputs(it) if it.inputs.contains(&at)),
+            )
         };
         let inputs = self.defaults.inputs().iter().enumerate();
         let missing = inputs.filter(|&(at, input)| input.value.is_none() && !is_given(at));
@@ -164,7 +172,11 @@ impl Reader<'_> {
         // Every cell near the top is tried, and a full search for each would take most of a small job.
         let (model, inputs) = (self.defaults.model(), self.defaults.inputs());
         let parts = inputs.iter().flat_map(|input| input.name.split('.'));
-        let words: FxHashSet<_> = parts.chain(MEASURED).chain([&*model.unit]).map(plain).collect();
+        let words: FxHashSet<_> = parts
+            .chain(MEASURED)
+            .chain([&*model.unit])
+            .map(plain)
+            .collect();
         let is_known = |name: &str| {
             is_name(name)
                 && name.split('.').all(|part| words.contains(&plain(part)))
@@ -182,7 +194,9 @@ impl Reader<'_> {
             for &(column, ref meaning) in columns.iter().filter(|it| !cells.text(it.0).is_empty()) {
                 let read = match meaning {
                     Meaning::Measured => cells.real(column).map(|value| row.measured = value),
-                    Meaning::Inputs(it) => cell(cells, column, &it.ty).map(|value| row.give(it, value)),
+                    Meaning::Inputs(it) => {
+                        cell(cells, column, &it.ty).map(|value| row.give(it, value))
+                    }
                 };
                 read.map_err(|problem| format!("in the column `{}`, {problem}", header[column]))?;
             }
@@ -243,7 +257,10 @@ impl Reader<'_> {
             }
         }
         known.sort_unstable_by_key(|(meaning, key, _)| (meaning.order(), *key));
-        if let Some(pair) = known.windows(2).find(|pair| pair[0].0.order() == pair[1].0.order()) {
+        if let Some(pair) = known
+            .windows(2)
+            .find(|pair| pair[0].0.order() == pair[1].0.order())
+        {
             return Err(format!(
                 "the keys `{}` and `{}` give the same thing: remove or rename one",
                 pair[0].1, pair[1].1
@@ -253,7 +270,9 @@ impl Reader<'_> {
             let read = match (meaning, json) {
                 (Meaning::Measured, _) => json_number(json).map(|value| row.measured = value),
                 (Meaning::Inputs(_), Json::Null) => Ok(()),
-                (Meaning::Inputs(it), _) => json_value(json, &it.ty).map(|value| row.give(it, value)),
+                (Meaning::Inputs(it), _) => {
+                    json_value(json, &it.ty).map(|value| row.give(it, value))
+                }
             };
             read.map_err(|problem| format!("at the key `{key}`, {problem}"))?;
         }

@@ -3,7 +3,10 @@
 use super::json;
 use crate::{
     Amount, Argument, Failure, Value,
-    batch::{Points, rows::{Reader, Unread}},
+    batch::{
+        Points,
+        rows::{Reader, Unread},
+    },
     description::Type,
     interpret::{Arguments, InterpretError, text},
     report::{Cell, Mark, Plot, Series, Table},
@@ -127,7 +130,9 @@ impl Sweep {
         match &all[..] {
             [] => Err(invalid(format!("`{values}` holds no value")).into()),
             [value] if !values.contains("..") => {
-                self.forget(name)?.arguments.set_value(name, value.clone())?;
+                self.forget(name)?
+                    .arguments
+                    .set_value(name, value.clone())?;
                 Ok(self)
             }
             _ => self.vary_values(name, all),
@@ -137,7 +142,8 @@ impl Sweep {
     /// Drops the axes that a new value for a name replaces.
     fn forget(&mut self, name: &str) -> Result<&mut Self, InterpretError> {
         let (_, inputs) = self.arguments.locate(name)?;
-        self.axes.retain(|axis| axis.inputs.start < inputs.start || axis.inputs.end > inputs.end);
+        self.axes
+            .retain(|axis| axis.inputs.start < inputs.start || axis.inputs.end > inputs.end);
         Ok(self)
     }
 
@@ -159,11 +165,16 @@ impl Sweep {
             .into_iter()
             .take(room + 1)
             .map(|value| text::checked(ty, value));
-        let values: Vec<_> = values.try_collect().map_err(|it| InterpretError::invalid(name, it))?;
+        let values: Vec<_> = values
+            .try_collect()
+            .map_err(|it| InterpretError::invalid(name, it))?;
         if values.len() > room {
             return Err(SweepError::TooLarge);
         }
-        let axis = Axis { values, ..Axis::new(name, ty, inputs) };
+        let axis = Axis {
+            values,
+            ..Axis::new(name, ty, inputs)
+        };
         if let Some(first) = axis.values.first() {
             self.arguments.set_value(name, first.clone())?;
         }
@@ -178,12 +189,19 @@ impl Sweep {
     pub fn read_rows(&mut self, name: &str, text: &str) -> Result<BTreeSet<String>, SweepError> {
         let mut points = Points::new(self.arguments.clone(), 0);
         let (mut columns, nothing) = (Vec::<Axis>::new(), Value::Text("".into()));
-        let reader = Reader { defaults: &self.arguments, is_measured: false };
+        let reader = Reader {
+            defaults: &self.arguments,
+            is_measured: false,
+        };
         let ignored = reader.read(name, text, &mut |row| {
             for (heading, value) in &row.cells {
                 let known = columns.iter().position(|it| it.inputs == heading.inputs);
                 let at = known.unwrap_or_else(|| {
-                    columns.push(Axis::new(&heading.name, &heading.ty, heading.inputs.clone()));
+                    columns.push(Axis::new(
+                        &heading.name,
+                        &heading.ty,
+                        heading.inputs.clone(),
+                    ));
                     columns.len() - 1
                 });
                 columns[at].values.resize(points.len(), nothing.clone());
@@ -191,8 +209,12 @@ impl Sweep {
             }
             points.push(&row.arguments)
         });
-        let ignored = ignored.map_err(|Unread { place, problem }| SweepError::Read { place, problem })?;
-        let unfit = |problem| SweepError::Read { place: name.to_owned(), problem };
+        let ignored =
+            ignored.map_err(|Unread { place, problem }| SweepError::Read { place, problem })?;
+        let unfit = |problem| SweepError::Read {
+            place: name.to_owned(),
+            problem,
+        };
         if points.is_empty() {
             return Err(unfit("there are no rows".to_owned()));
         }
@@ -201,7 +223,9 @@ impl Sweep {
             let covers = |axis: &&Axis| column.inputs.clone().all(|it| axis.inputs.contains(&it));
             if let Some(axis) = self.axes.iter().find(covers) {
                 let (column, axis) = (&column.name, &axis.name);
-                return Err(unfit(format!("the rows give `{column}`, so `{axis}` cannot vary too")));
+                return Err(unfit(format!(
+                    "the rows give `{column}`, so `{axis}` cannot vary too"
+                )));
             }
         }
         columns.sort_by_key(|it| (it.inputs.start, Reverse(it.inputs.end)));
@@ -230,7 +254,10 @@ impl Sweep {
 
     /// The file's columns, and then the axes.
     fn shown(&self) -> impl Iterator<Item = &Axis> {
-        self.rows.iter().flat_map(|rows| &rows.columns).chain(&self.axes)
+        self.rows
+            .iter()
+            .flat_map(|rows| &rows.columns)
+            .chain(&self.axes)
     }
 
     /// The value of each of those, at each point.
@@ -291,7 +318,10 @@ impl Axis {
             name: name.to_owned(),
             inputs,
             values: Vec::new(),
-            presets: presets.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect(),
+            presets: presets
+                .into_iter()
+                .map(|(name, value)| (name.to_lowercase(), value))
+                .collect(),
         }
     }
 
@@ -316,7 +346,9 @@ impl Axis {
 
 impl Swept {
     fn rows(&self) -> impl Iterator<Item = (Vec<&Value>, Result<Amount, &Failure>)> {
-        self.sweep.points().zip(self.costs.iter().map(|cost| cost.as_ref().copied()))
+        self.sweep
+            .points()
+            .zip(self.costs.iter().map(|cost| cost.as_ref().copied()))
     }
 
     fn unit(&self) -> String {
@@ -357,7 +389,13 @@ impl Swept {
             .filter(|(_, axis)| matches!(axis.values[..], [Value::Number(_), ..]));
         let (along, axis) = numeric
             .rev()
-            .max_by_key(|(_, axis)| axis.values.iter().filter_map(Value::number).unique().count())
+            .max_by_key(|(_, axis)| {
+                axis.values
+                    .iter()
+                    .filter_map(Value::number)
+                    .unique()
+                    .count()
+            })
             .ok_or(SweepError::Unplottable)?;
         let mut series: Vec<Series> = Vec::new();
         for (point, cost) in self.rows() {
@@ -410,7 +448,8 @@ impl Serialize for Swept {
                 .filter(|(_, value)| !matches!(value, Value::Text(text) if text.is_empty()))
                 .map(|(axis, value)| (&*axis.name, json(&axis.shown(value))))
                 .collect();
-            let mut row = serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": null});
+            let mut row =
+                serde_json::json!({"arguments": arguments, "cost": cost.ok(), "refused": null});
             if let Err(failure) = cost {
                 (row["refused"], row["line"]) = (failure.reason().into(), failure.line().into());
             }

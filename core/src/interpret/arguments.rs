@@ -135,7 +135,10 @@ impl Arguments {
     ) -> Result<&mut Self, InterpretError> {
         let named = self.find(name)?;
         let value = value(&self.names[named].ty);
-        self.give(named, &value.map_err(|problem| InterpretError::invalid(name, problem))?);
+        self.give(
+            named,
+            &value.map_err(|problem| InterpretError::invalid(name, problem))?,
+        );
         Ok(self)
     }
 
@@ -215,7 +218,9 @@ impl Arguments {
         let named = self.find(name)?;
         let inputs = self.names[named].inputs.clone();
         let is_replaced = |&input: &usize| self.given_as[input].is_none_or(|own| own >= named);
-        Ok(inputs.map(|input| Some(input).filter(is_replaced)).collect())
+        Ok(inputs
+            .map(|input| Some(input).filter(is_replaced))
+            .collect())
     }
 
     fn find(&self, name: &str) -> Result<usize, InterpretError> {
@@ -224,8 +229,9 @@ impl Arguments {
         }
         let wanted = plain(name);
         let suffix = format!(".{wanted}");
-        let tests: [&dyn Fn(&str) -> bool; 2] =
-            [&|own| plain(own) == wanted, &|own| plain(own).ends_with(&suffix)];
+        let tests: [&dyn Fn(&str) -> bool; 2] = [&|own| plain(own) == wanted, &|own| {
+            plain(own).ends_with(&suffix)
+        }];
         for test in tests {
             match self
                 .names

@@ -21,7 +21,10 @@ fn to_float(small: u64) -> f64 {
 fn quotients(a: u64, b: u64) -> (u64, u64) {
     let quotient = to_float(a) / to_float(b);
     let shifted = quotient + OFFSET;
-    let (nearest, float) = (shifted.to_bits().wrapping_sub(OFFSET.to_bits()), shifted - OFFSET);
+    let (nearest, float) = (
+        shifted.to_bits().wrapping_sub(OFFSET.to_bits()),
+        shifted - OFFSET,
+    );
     (
         nearest.wrapping_sub((quotient < float).into()),
         nearest.wrapping_add((float < quotient).into()),
@@ -55,7 +58,9 @@ impl Block<'_> {
         Ok(match operator {
             Add if fits => self.pool.zip(operands, range, u64::wrapping_add),
             Mul | SaturatingMul if fits => self.pool.zip(operands, range, u64::wrapping_mul),
-            Shl if fits => self.pool.zip(operands, range, |a, b| a.wrapping_shl(b as u32)),
+            Shl if fits => self
+                .pool
+                .zip(operands, range, |a, b| a.wrapping_shl(b as u32)),
             Sub => {
                 let is_negative = self.pool.less(a, b);
                 self.refuse(&is_negative)?;
@@ -81,7 +86,9 @@ impl Block<'_> {
             return Ok(match operator {
                 Binary::Div => self.pool.map(a, range, down),
                 Binary::Rem => self.pool.map(a, range, move |a| a & mask),
-                _ => self.pool.map(a, range, move |a| down(a).wrapping_add((a & mask != 0).into())),
+                _ => self.pool.map(a, range, move |a| {
+                    down(a).wrapping_add((a & mask != 0).into())
+                }),
             });
         }
         if a.range.high.max(b.range.high) >= SMALL {
@@ -163,7 +170,10 @@ mod tests {
     fn a_quotient_of_floats_is_exact() {
         let edges = [1, 3, 1 << 26, SMALL / 3, SMALL / 2 - 20, SMALL - 40];
         let numbers = || edges.into_iter().flat_map(|edge| edge..edge + 40);
-        for (a, b) in numbers().chain([0]).flat_map(|a| numbers().map(move |b| (a, b))) {
+        for (a, b) in numbers()
+            .chain([0])
+            .flat_map(|a| numbers().map(move |b| (a, b)))
+        {
             assert_eq!(quotients(a, b), (a / b, a.div_ceil(b)), "{a} / {b}");
         }
     }

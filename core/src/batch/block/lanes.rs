@@ -128,9 +128,14 @@ impl Pool {
         let (yes, no) = (then.range.low, otherwise.range.low);
         match (&test.buffer, &then.buffer, &otherwise.buffer) {
             (None, ..) => if test.is(0) { otherwise } else { then }.clone(),
-            (_, Some(a), Some(b)) if Rc::ptr_eq(a, b) => Lanes { range, ..then.clone() },
+            (_, Some(a), Some(b)) if Rc::ptr_eq(a, b) => Lanes {
+                range,
+                ..then.clone()
+            },
             (_, _, None) => self.zip([test, then], range, move |test, yes| pick(test, yes, no)),
-            (_, None, _) => self.zip([test, otherwise], range, move |test, no| pick(test, yes, no)),
+            (_, None, _) => self.zip([test, otherwise], range, move |test, no| {
+                pick(test, yes, no)
+            }),
             (Some(test), Some(then), Some(otherwise)) => self.filled(&mut |out| {
                 select(out, &test.0, &then.0, &otherwise.0);
                 range

@@ -135,11 +135,18 @@ impl<'a> Block<'a> {
             let left = self.binary(Binary::SaturatingSub, trips, &order.into())?;
             binomial = self.binary(Binary::Mul, &binomial, &left)?;
             binomial = self.binary(Binary::Div, &binomial, &(order + 1).into())?;
-            let term = self.pool.zip([&binomial, &samples[0]], Interval::ANY, u64::wrapping_mul);
-            sum = self.pool.zip([&sum, &term], Interval::ANY, u64::wrapping_add);
+            let term = self
+                .pool
+                .zip([&binomial, &samples[0]], Interval::ANY, u64::wrapping_mul);
+            sum = self
+                .pool
+                .zip([&sum, &term], Interval::ANY, u64::wrapping_add);
             let pairs = samples.windows(2);
             samples = pairs
-                .map(|it| self.pool.zip([&it[1], &it[0]], Interval::ANY, u64::wrapping_sub))
+                .map(|it| {
+                    self.pool
+                        .zip([&it[1], &it[0]], Interval::ANY, u64::wrapping_sub)
+                })
                 .collect();
         }
         if sum.same().is_none() {

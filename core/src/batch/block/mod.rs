@@ -128,7 +128,11 @@ impl<'a> Block<'a> {
     }
 
     /// Does some work with these lanes active, if there are any.
-    fn under<T>(&mut self, mask: Lanes, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<Option<T>> {
+    fn under<T>(
+        &mut self,
+        mask: Lanes,
+        work: impl FnOnce(&mut Self) -> Step<T>,
+    ) -> Step<Option<T>> {
         if !self.pool.any(&mask) {
             return Ok(None);
         }

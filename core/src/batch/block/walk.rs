@@ -4,7 +4,8 @@ use super::{Block, Lanes, Step, Wide, bits, is_scalar};
 use crate::{
     Model, Value,
     description::{
-        Binary, Combine, Definition, Interval, Member, Node, NumberKind, Op, Record, Role, Type, Var, to_integer,
+        Binary, Combine, Definition, Interval, Member, Node, NumberKind, Op, Record, Role, Type,
+        Var, to_integer,
     },
     runtime::is_amount,
 };
@@ -35,8 +36,12 @@ impl Block<'_> {
             let arguments = self.locals.split_off(locals);
             return self.opaque(model, &arguments);
         }
-        self.locals.resize(locals + model.variables.len(), Wide::ZERO);
-        let frame = Frame { definition: model, locals };
+        self.locals
+            .resize(locals + model.variables.len(), Wide::ZERO);
+        let frame = Frame {
+            definition: model,
+            locals,
+        };
         self.value(&frame, &model.estimator)
     }
 
@@ -80,7 +85,10 @@ impl Block<'_> {
     }
 
     fn two(&mut self, frame: &Frame, nodes: &[Node]) -> Step<[Lanes; 2]> {
-        Ok([self.scalar(frame, &nodes[0])?, self.scalar(frame, &nodes[1])?])
+        Ok([
+            self.scalar(frame, &nodes[0])?,
+            self.scalar(frame, &nodes[1])?,
+        ])
     }
 
     fn value(&mut self, frame: &Frame, node: &Node) -> Step<Wide> {
@@ -90,7 +98,9 @@ impl Block<'_> {
             Op::Float(float) => float.to_bits().into(),
             Op::Bool(flag) => u64::from(flag).into(),
             Op::Text(word) => {
-                return Ok(Wide::Same(Value::Text(definition.words[word.index()].as_str().into())));
+                return Ok(Wide::Same(Value::Text(
+                    definition.words[word.index()].as_str().into(),
+                )));
             }
             Op::Constant(id) => return Ok(Wide::from(&definition.constants[id.index()].value)),
             Op::Local(var) | Op::Load(var) => {
@@ -127,11 +137,15 @@ impl Block<'_> {
                 self.binary(difference, &sums[0], &sums[1])?
             }
             Op::Less => self.two(frame, args).map(|[a, b]| self.pool.less(&a, &b))?,
-            Op::Equal => self.two(frame, args).map(|[a, b]| self.pool.equal(&a, &b))?,
+            Op::Equal => self
+                .two(frame, args)
+                .map(|[a, b]| self.pool.equal(&a, &b))?,
             Op::Not => self.negated(frame, &args[0])?,
             Op::Fit(ty, _) => {
                 let number = self.value(frame, &args[0])?;
-                return self.narrow(&number, &definition.types[ty.index()]).map(|()| number);
+                return self
+                    .narrow(&number, &definition.types[ty.index()])
+                    .map(|()| number);
             }
             Op::Require(_) => {
                 let fails = self.negated(frame, &args[0])?;
@@ -241,7 +255,8 @@ impl Block<'_> {
     fn call(&mut self, frame: &Frame, callee: &Model, arguments: &[Node]) -> Step<Wide> {
         let locals = self.locals.len();
         let pushed = arguments.iter().try_for_each(|argument| {
-            self.value(frame, argument).map(|value| self.locals.push(value))
+            self.value(frame, argument)
+                .map(|value| self.locals.push(value))
         });
         let value = pushed.and_then(|()| self.apply(callee, locals));
         self.locals.truncate(locals);
@@ -261,7 +276,10 @@ impl Block<'_> {
             let is_subtracted = is_subtracted ^ (operator == Binary::Sub);
             return self.chain(frame, &node.args[1], is_subtracted, sums);
         }
-        let (term, sum) = (self.scalar(frame, node)?, &mut sums[usize::from(is_subtracted)]);
+        let (term, sum) = (
+            self.scalar(frame, node)?,
+            &mut sums[usize::from(is_subtracted)],
+        );
         // The total may fit though one of the two sums does not.
         self.has_deferred |= sum.range.high.checked_add(term.range.high).is_none();
         *sum = self.binary(Binary::Add, sum, &term)?;
@@ -281,7 +299,11 @@ impl Block<'_> {
         let base = args.get(record.fields.len());
         let base = base.map_or(Ok(Wide::ZERO), |base| self.value(frame, base))?;
         let parts = parts.into_iter().enumerate();
-        Ok(Wide::Parts(parts.map(|(at, part)| part.unwrap_or_else(|| base.part(at))).collect()))
+        Ok(Wide::Parts(
+            parts
+                .map(|(at, part)| part.unwrap_or_else(|| base.part(at)))
+                .collect(),
+        ))
     }
 
     fn store(&mut self, frame: &Frame, args: &[Node]) -> Step<()> {

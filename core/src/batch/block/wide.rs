@@ -89,11 +89,18 @@ impl Wide {
         let part = |(position, ty): (usize, &Type)| self.part(position).at(ty, lane);
         match (self, ty) {
             (Self::Same(value), _) => value.clone(),
-            (Self::Lanes(it), Type::Float | Type::Float32) => Value::Float(f64::from_bits(it.at(lane))),
-            (Self::Lanes(it), _) => Value::Number(it.at(lane)),
-            (_, Type::Record { fields, .. }) => {
-                Value::List(fields.iter().map(|it| &*it.ty).enumerate().map(part).collect())
+            (Self::Lanes(it), Type::Float | Type::Float32) => {
+                Value::Float(f64::from_bits(it.at(lane)))
             }
+            (Self::Lanes(it), _) => Value::Number(it.at(lane)),
+            (_, Type::Record { fields, .. }) => Value::List(
+                fields
+                    .iter()
+                    .map(|it| &*it.ty)
+                    .enumerate()
+                    .map(part)
+                    .collect(),
+            ),
             (_, Type::Tuple(types)) => {
                 Value::List(types.iter().map(|it| &**it).enumerate().map(part).collect())
             }
@@ -148,9 +155,9 @@ impl Block<'_> {
 
     pub(super) fn slice(&mut self, list: &Wide, ends: [Lanes; 2]) -> Step<Wide> {
         match ends.map(|end| end.same()) {
-            [Some(start), Some(end)] if start <= end && end <= list.len() as u64 => {
-                Ok(Wide::Parts((start..end).map(|at| list.part(at as usize)).collect()))
-            }
+            [Some(start), Some(end)] if start <= end && end <= list.len() as u64 => Ok(
+                Wide::Parts((start..end).map(|at| list.part(at as usize)).collect()),
+            ),
             _ => Err(self.defer()),
         }
     }

@@ -5,7 +5,10 @@ mod trace;
 use super::CalibrateError;
 use crate::{
     Model,
-    batch::{Points, rows::{Reader, Unread}},
+    batch::{
+        Points,
+        rows::{Reader, Unread},
+    },
     description::{LevelId, NumberKind},
     interpret::{Arguments, InterpretError},
 };
@@ -88,7 +91,10 @@ impl Measurements {
     /// Columns or keys are named after the parameters, and the measurement is `cycles`, `measured`
     /// or the model's unit. Others are ignored.
     pub fn read(&mut self, name: &str, text: &str) -> Result<(), CalibrateError> {
-        let reader = Reader { defaults: &self.defaults.clone(), is_measured: true };
+        let reader = Reader {
+            defaults: &self.defaults.clone(),
+            is_measured: true,
+        };
         let ignored = reader.read(name, text, &mut |row| {
             self.add(&row.arguments, row.measured, (name, row.line))
         });
@@ -151,12 +157,16 @@ impl Measurements {
 
     /// A row's arguments.
     pub(super) fn arguments(&self, row: usize) -> Arguments {
-        self.points.at(row).expect("each row was checked as it was added")
+        self.points
+            .at(row)
+            .expect("each row was checked as it was added")
     }
 
     /// Turns one row's arguments into another's.
     pub(super) fn change(&self, arguments: &mut Arguments, row: usize) {
-        self.points.move_to(row, arguments).expect("each row was checked as it was added");
+        self.points
+            .move_to(row, arguments)
+            .expect("each row was checked as it was added");
     }
 
     /// Whether the rows differ in an input.
