@@ -4,17 +4,19 @@ use crate::Desk;
 use cyclecast::report::{Chart, Kind, Place, Report, Section, Table, Tree, short_name};
 use std::fs;
 
-const COMMANDS: [&str; 4] = [
+const COMMANDS: [&str; 5] = [
     "explain block_transpose input=half side=16 blocks=40 z=64",
     "trace samples/trace/conv.trace.gz",
     "compare block_transpose samples/trace/transpose.trace.gz input=half side=8 blocks=12 z=48",
     "schedule samples/amdgpu/gemm_f16.gfx950.s --trips .LBB0_2=64",
+    "plan sparse-fc x=3072 y=768 z=128 density=0.1 grad_a=true grad_w=true --top 3",
 ];
 
 /// Commands whose pages have no loop tree.
-const OTHERS: [&str; 2] = [
+const OTHERS: [&str; 3] = [
     "calibrate block_transpose samples/calibrate/block_transpose.csv",
     "costs samples/costs/profile.json samples/costs/fwd-plan-estimates.txt --steps",
+    "sweep block_transpose input=half,float side=16 blocks=40 z=8..=64:8",
 ];
 
 /// A label that would run a script, or end an attribute, if it were not kept as text.
@@ -61,8 +63,15 @@ fn a_report_opens_with_its_verdict_and_says_what_it_was_made_from() {
     let desk = Desk::new();
     for (command, parts) in [
         (
+            COMMANDS[0],
+            &[
+                "The largest cost is `transpose`",
+                "<dt>target</dt><dd>mk2</dd>",
+            ][..],
+        ),
+        (
             COMMANDS[1],
-            &["go to the loop Loop_start_Amp (workers): 520"][..],
+            &["go to the loop Loop_start_Amp (workers): 520"],
         ),
         (
             COMMANDS[2],
@@ -98,11 +107,61 @@ fn a_report_opens_with_its_verdict_and_says_what_it_was_made_from() {
             .out;
         let page = desk.read("page.html");
         assert!(text.lines().nth(1).unwrap().contains(parts[0]), "{text}");
-        assert!(text.contains(command) && page.contains(command) && page.contains("<dt>files"));
+        assert!(text.contains(command) && page.contains(command) && page.contains("<dt>version"));
+        for part in &parts[1..] {
+            assert!(page.contains(part), "{command}: no {part}");
+        }
+    }
+}
+
+#[test]
+fn a_report_names_the_chip_that_was_really_used() {
+    let desk = Desk::new();
+    for (words, origin) in [
+        ("target=mk1", "target: mk1\n"),
+        (
+            "--target bow target.workers=4",
+            "target: bow, but for target.workers=4\n",
+        ),
+    ] {
+        let report = desk
+            .run(&format!("cyclecast {} {words}", COMMANDS[0]), 0)
+            .out;
+        assert!(report.contains(origin), "{report}");
+    }
+}
+
+#[test]
+fn the_pages_of_plans_and_sweeps_explain_themselves() {
+    let desk = Desk::new();
+    for (command, parts) in [
+        (
+            COMMANDS[4],
+            &[
+                "<dt>px</dt>",
+                "<dt>density</dt>",
+                "behind by",
+                "<small>cycles",
+                "<a href",
+            ][..],
+        ),
+        (
+            OTHERS[2],
+            &[
+                "4338 cycles at input=Half z=16",
+                "refuses 4 of the 16 points",
+                "<svg",
+            ],
+        ),
+    ] {
+        let page = desk.run(&format!("cyclecast {command} --html -"), 0).out;
+        assert!(page.ends_with("</html>\n"));
         for part in parts {
             assert!(page.contains(part), "{command}: no {part}");
         }
     }
+    let empty = "cyclecast sweep block_transpose input=half side=16 blocks=40 z=1..=9 --svg a.svg";
+    assert!(desk.run(empty, 2).error.contains("no point has a value"));
 }
 
 /// A page with what is awkward: long names, a deep tree, huge totals, and a long listing.

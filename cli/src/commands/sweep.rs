@@ -37,6 +37,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
     #[command(flatten)]
+    page: output::Page,
+    #[command(flatten)]
     format: output::Format,
 }
 
@@ -60,6 +62,16 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     output::write_text(args.svg.as_deref(), output::Kind::Svg, || {
         Ok(swept.plot()?.svg()?)
     })?;
+    args.page.write(|| {
+        let typed = args
+            .values
+            .iter()
+            .map(|it| format!("{}={}", it.name, it.value));
+        let report = swept
+            .report()
+            .made_from("arguments", Vec::from_iter(typed).join(" "));
+        output::with_arguments(report, &Arguments::new(swept.model()), &args.chip)
+    })?;
     let write_csv = |path: &Path| {
         output::write_file(path, output::Kind::Csv, |out| {
             Ok(swept.table().write_csv(out)?)
@@ -68,7 +80,7 @@ pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     args.csv.as_deref().map(write_csv).transpose()?;
     if args.format.json && claims::standard_output_is_free() {
         output::print_json(&swept)?;
-    } else if args.csv.is_none() && args.svg.is_none() {
+    } else if args.csv.is_none() && args.svg.is_none() && args.page.html.is_none() {
         output::print(swept.table())?;
     }
     Ok(Outcome::Success)

@@ -6,23 +6,16 @@ use cyclecast::{Param, Target, interpret::Arguments, report::Report};
 /// A folder of waves has hundreds of files, and the command names the folder.
 const MAX_FILES: usize = 12;
 
-/// Adds the arguments that have values, and the target if the model takes one.
+/// Adds the arguments that have values. If the model takes a target and has none there, it adds
+/// the one that serves where the input gives none.
 pub fn with_arguments(report: Report, arguments: &Arguments, chip: &Chip) -> Report {
-    let parameters = arguments.model().parameters.iter();
-    let targets: Vec<_> = parameters
-        .filter(|it| it.ty == *Target::TYPE)
-        .map(|it| format!("{}.", it.name))
-        .collect();
-    let inputs = arguments.inputs().iter();
-    let (of_target, own): (Vec<_>, Vec<_>) =
-        inputs.partition(|input| targets.iter().any(|it| input.name.starts_with(it)));
-    let given = own
-        .iter()
-        .filter_map(|input| Some(format!("{}={}", input.name, input.value.as_ref()?)));
-    let report = report.made_from("arguments", Vec::from_iter(given).join(" "));
-    match of_target.is_empty() {
-        true => report,
-        false => report.made_from("target", chip.name()),
+    let mut parameters = arguments.model().parameters.iter();
+    let takes_target = parameters.any(|parameter| parameter.ty == *Target::TYPE);
+    let mut inputs = arguments.inputs().iter();
+    let report = arguments.add_origin(report);
+    match takes_target && !inputs.any(|input| input.in_preset && input.value.is_some()) {
+        true => report.made_from("default target", chip.name()),
+        false => report,
     }
 }
 

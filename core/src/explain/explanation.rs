@@ -5,7 +5,7 @@ use crate::{
     Amount,
     description::Type,
     interpret::{Arguments, Breakdown, HiddenArm, InterpretError},
-    report::{Cell, Chart, Place, Report, Section, Table, Tree},
+    report::{Cell, Chart, Kind, Report, Section, Table, Tree},
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -40,6 +40,8 @@ pub struct Explanation {
     pub hidden: Vec<HiddenArm>,
     #[serde(skip)]
     listing: Option<Table>,
+    #[serde(skip)]
+    given: Arguments,
 }
 
 impl Explanation {
@@ -76,6 +78,7 @@ impl Explanation {
             // A nest that closes only by settling its maxima may be too long to run for this.
             hidden: arguments.hidden_arms().unwrap_or_default(),
             listing: breakdown.as_ref().map(Breakdown::listing),
+            given: arguments.clone(),
         })
     }
 
@@ -87,7 +90,8 @@ impl Explanation {
                 "For a total and a loop tree, give a value to:\n  {}",
                 self.open.join("\n  ")
             );
-            return Report::new(format!("{}, with inputs left open", self.model))
+            return self
+                .start(format!("{}, with inputs left open", self.model))
                 .note(formula)
                 .note(open);
         };
@@ -97,7 +101,9 @@ impl Explanation {
             Cell::from(tree.inclusive),
             self.unit
         );
-        let report = Report::new(title)
+        let mut report = self.start(title);
+        report.verdict = self.verdict(tree);
+        let report = report
             .chart(Chart::new(tree.clone(), &self.unit))
             .table(tree.table_in(&self.unit));
         let report = if self.hidden.is_empty() {
@@ -106,6 +112,34 @@ impl Explanation {
             report.table(self.slack())
         };
         report.note(formula).with(Section::Listing(listing.clone()))
+    }
+
+    /// A report that says what the model and its arguments are.
+    fn start(&self, title: String) -> Report {
+        let report = self.given.add_origin(Report::new(title));
+        let meanings = self.given.meanings().into_iter();
+        meanings.fold(report, |report, (name, meaning)| report.term(name, meaning))
+    }
+
+    /// Names the dearest site, unless nothing costs anything.
+    fn verdict(&self, tree: &Tree<Amount>) -> Option<String> {
+        let sites = tree
+            .walk()
+            .map(|(_, level)| level)
+            .filter(|level| level.kind == Kind::Site);
+        let site = sites.max_by(|a, b| a.inclusive.as_f64().total_cmp(&b.inclusive.as_f64()))?;
+        let (cost, share) = (
+            Cell::from(site.inclusive),
+            Cell::share(site.inclusive, tree.inclusive),
+        );
+        let place = site
+            .place
+            .as_ref()
+            .filter(|_| site.inclusive.as_f64() > 0.0)?;
+        Some(format!(
+            "The largest cost is `{}` at {place}: {cost} {}, or {share}.",
+            site.name, self.unit
+        ))
     }
 
     fn slack(&self) -> Table {
@@ -134,39 +168,6 @@ impl Explanation {
                 arm.slack.into(),
                 arm.place.clone().into(),
             ]);
-        }
-        table
-    }
-}
-
-impl<C: Copy + Default + Into<Amount>> Breakdown<C> {
-    /// The source of the model and of those that it calls, with each line's inclusive cost.
-    pub fn listing(&self) -> Table {
-        let mut table = Table::new(["line", "cost", "share", "source"])
-            .titled("Source")
-            .unit(["cost"], &self.parts[0].model.unit)
-            .heat("cost");
-        for model in self.parts.iter().map(|part| &part.model).unique() {
-            // A level on the same line as its parent is counted in that.
-            let outermost = self.parts.iter().filter(|part| {
-                let parent = &part.model.levels[part.level().parent.index()];
-                part.model == *model && (part.parent.is_none() || parent.line != part.level().line)
-            });
-            let costs = outermost
-                .map(|part| (part.level().line, part.cost.into()))
-                .into_grouping_map();
-            let costs = costs.reduce(|sum: Amount, _, cost| sum.saturating_add(cost));
-            for (line, text) in (model.source_line..).zip(model.source.lines()) {
-                let cost = costs.get(&line).copied();
-                let share = cost.map_or(Cell::Empty, |cost| Cell::share(cost, self.total().into()));
-                table.push([line.into(), cost.into(), share, text.into()]);
-                table.style().place = Some(Place::Line {
-                    file: model.file.clone(),
-                    line,
-                });
-                table.style().label = (line == model.source_line)
-                    .then(|| format!("// {} in {}", model.name, model.file));
-            }
         }
         table
     }

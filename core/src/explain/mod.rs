@@ -23,6 +23,7 @@ mod catalogue;
 mod explanation;
 mod formula;
 mod sweep;
+mod sweep_report;
 
 pub use catalogue::{Catalogue, Entry, UnknownModel};
 pub use explanation::Explanation;

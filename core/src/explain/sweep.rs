@@ -355,6 +355,11 @@ impl Swept {
         self.sweep.arguments.model().unit.to_string()
     }
 
+    /// The model.
+    pub fn model(&self) -> &crate::Model {
+        self.sweep.arguments.model()
+    }
+
     /// A row for each combination.
     pub fn table(&self) -> Table {
         let refused = self

@@ -16,6 +16,7 @@
 mod arguments;
 mod breakdown;
 mod error;
+mod show;
 mod tally;
 pub mod text;
 

@@ -3,7 +3,8 @@
 use super::{Goal, Plan, PlanError, Ranking, obstacle};
 use crate::{
     Amount, Model, Value,
-    report::{Cell, Chart, Mark, Plot, Report, Scale, Series, Table, Tree},
+    interpret::Breakdown,
+    report::{Cell, Chart, Mark, Plot, Report, Scale, Section, Series, Table, Tree},
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -58,6 +59,7 @@ impl Ranking {
         let gaps = best
             .gaps()
             .map_or_else(|| vec![Amount::default(); models.len()], <[_]>::to_vec);
+        let breakdown = best.breakdown_at(statement.objectives[0])?;
         Ok(Some(Summary {
             objectives: models.iter().map(|model| &*model.name).collect(),
             units: models.iter().map(|model| model.unit.to_string()).collect(),
@@ -69,8 +71,9 @@ impl Ranking {
             gaps,
             limits: limits.collect(),
             failures: failures.collect(),
-            breakdown: best.breakdown_at(statement.objectives[0])?.tree(),
-            memory: memory.map(|breakdown| breakdown.tree()),
+            breakdown: breakdown.tree(),
+            memory: memory.as_ref().map(Breakdown::tree),
+            sources: [breakdown].into_iter().chain(memory).collect(),
             front: self.is_front.then(|| lines.clone()),
             top: lines,
             models,
@@ -125,6 +128,9 @@ pub struct Summary<'a> {
     top: Vec<Line<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     front: Option<Vec<Line<'a>>>,
+    /// The breakdowns that the trees come from, for their listings.
+    #[serde(skip)]
+    sources: Vec<Breakdown<Amount>>,
     #[serde(skip)]
     models: Vec<&'a Model>,
     #[serde(skip)]
@@ -156,6 +162,9 @@ impl Summary<'_> {
             report = report.plot(plot);
         }
         report = self.tables().into_iter().fold(report, Report::table);
+        report = self
+            .meanings()
+            .fold(report, |report, (name, meaning)| report.term(name, meaning));
         for Limit {
             model,
             unit,
@@ -204,8 +213,15 @@ impl Summary<'_> {
                     .titled(format!("Memory{first}, in bytes")),
             );
         }
-        self.meanings()
-            .fold(report, |report, (name, meaning)| report.term(name, meaning))
+        for source in self
+            .sources
+            .iter()
+            .dedup_by(|a, b| a.parts[0].model == b.parts[0].model)
+        {
+            let title = format!("The source of {}", source.parts[0].model.name);
+            report = report.with(Section::Listing(source.listing().titled(title)));
+        }
+        report
     }
 
     fn verdict(&self) -> String {

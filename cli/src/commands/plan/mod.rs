@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use cyclecast::{
     explain::Catalogue,
     plan::{PlanError, planners::Problem},
-    report::Report,
+    report::{Report, Section},
 };
 use std::{path::PathBuf, time::Duration};
 use subject::Subject;
@@ -140,7 +140,8 @@ pub fn run(mut args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     match found {
         Ok(ranking) => {
             let summary = ranking.summary()?.expect("the ranking has a plan");
-            args.page.write(|| with_origin(summary.report()))?;
+            args.page
+                .write(|| with_fields(with_origin(summary.report()), &subject))?;
             args.format
                 .print(&summary, || with_origin(summary.report()))?;
             Ok(Outcome::Success)
@@ -155,4 +156,14 @@ pub fn run(mut args: Args, catalogue: &Catalogue) -> Result<Outcome> {
         }
         Err(error) => Err(error.into()),
     }
+}
+
+/// Puts what the fields of a problem's layer mean at the top of a page.
+fn with_fields(mut report: Report, subject: &Subject) -> Report {
+    if let Subject::Problem(problem) = subject {
+        let terms = vec![Section::Terms(problem.meanings())];
+        let summary = "What the layer's fields mean".to_owned();
+        report.sections.insert(0, Section::Folded(summary, terms));
+    }
+    report
 }

@@ -195,6 +195,20 @@ impl Problem {
             .collect()
     }
 
+    /// Each field of its layer, with what the docs say of it.
+    pub fn meanings(self) -> Vec<(String, String)> {
+        let planner = self.planner();
+        let fields = planner.fields().iter();
+        fields
+            .map(|field| {
+                (
+                    field.name.to_string(),
+                    field.docs.split_whitespace().join(" "),
+                )
+            })
+            .collect()
+    }
+
     /// Every field of the layer that [`search`](Self::search) makes of these, as `name=value`.
     pub fn describe(
         self,
