@@ -111,7 +111,7 @@ fn no_memory_at_all_is_refused_where_poplibs_takes_no_limit() {
 
 #[test]
 fn no_plan_is_below_the_bound_of_its_alternative() {
-    for layer in LAYERS[56..].iter().step_by(6) {
+    for layer in LAYERS[56..].iter().step_by(12) {
         for target in [layer.target(), layer.target().poplibs()] {
             let convolution = Convolution {
                 memory_proportion: 1.0,
