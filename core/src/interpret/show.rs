@@ -32,7 +32,14 @@ impl<C: Copy + Default + Into<Amount>> Breakdown<C> {
                 .map(|part| (part.level().line, part.cost.into()))
                 .into_grouping_map();
             let costs = costs.reduce(|sum: Amount, _, cost| sum.saturating_add(cost));
-            for (line, text) in (model.source_line..).zip(model.source.lines()) {
+            // The source starts at the body, and the model's own place may be above that.
+            let (first, signature) = (model.levels[0].line, format!("fn {}(..)", model.name));
+            let signature = (first < model.source_line).then_some((first, signature.as_str()));
+            let mut label = Some(format!("// {} in {}", model.name, model.file));
+            for (line, text) in signature
+                .into_iter()
+                .chain((model.source_line..).zip(model.source.lines()))
+            {
                 let cost = costs.get(&line).copied();
                 let share = cost.map_or(Cell::Empty, |cost| Cell::share(cost, self.total().into()));
                 table.push([line.into(), cost.into(), share, text.into()]);
@@ -40,8 +47,7 @@ impl<C: Copy + Default + Into<Amount>> Breakdown<C> {
                     file: model.file.clone(),
                     line,
                 });
-                table.style().label = (line == model.source_line)
-                    .then(|| format!("// {} in {}", model.name, model.file));
+                table.style().label = label.take();
             }
         }
         table

@@ -3,7 +3,7 @@
 //! A browser takes many seconds to lay out a table of a million cells. A line is one element, and
 //! the browser skips each block of lines until it comes into view. Its search still finds them.
 
-use super::links::Links;
+use super::{links::Links, prose::prose};
 use crate::report::{Cell, Table};
 use html_escape::encode_text as text;
 use itertools::Itertools;
@@ -27,7 +27,7 @@ pub(super) fn write_title(page: &mut impl Write, table: &Table) -> fmt::Result {
     table
         .title
         .iter()
-        .try_for_each(|title| writeln!(page, "<h2>{}</h2>", text(title)))
+        .try_for_each(|title| writeln!(page, "<h2>{}</h2>", prose(title)))
 }
 
 /// Says what the columns mean, and what the bars show.

@@ -6,11 +6,13 @@
 mod chart;
 mod links;
 mod listing;
+mod prose;
 mod table;
 
 use super::{Report, Section, plot::NAMESPACE};
 use html_escape::encode_text as text;
 use links::Links;
+use prose::prose;
 use std::fmt::{self, Write};
 
 const HEAD: &str = r#"<!doctype html>
@@ -77,24 +79,6 @@ fn write_section(page: &mut impl Write, section: &Section, links: &mut Links) ->
             writeln!(page, "</details>")
         }
     }
-}
-
-/// Escaped text, with what lies between backticks set as code.
-fn prose(sentences: &str) -> String {
-    let escaped = text(sentences);
-    if !escaped.matches('`').count().is_multiple_of(2) {
-        return escaped.into_owned();
-    }
-    let parts = escaped.split('`').zip([false, true].into_iter().cycle());
-    parts
-        .map(|(part, is_code)| {
-            if is_code {
-                format!("<code>{part}</code>")
-            } else {
-                part.to_owned()
-            }
-        })
-        .collect()
 }
 
 fn write_terms(page: &mut impl Write, class: &str, terms: &[(String, String)]) -> fmt::Result {
