@@ -9,7 +9,7 @@ use crate::function::Lets;
 use cyclecast_ir::*;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, Pat, PatIdent, Path, RangeLimits, Token, punctuated::Punctuated};
+use syn::{Expr, Pat, PatIdent, Path, RangeLimits, Token, ext::IdentExt, punctuated::Punctuated};
 
 /// Whether it is a mistake not to use what a pattern binds.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,16 +92,38 @@ impl Parser<'_> {
     /// Binds a pattern that must match, as in `let` and `for`.
     pub(super) fn bind(&mut self, pattern: &Pat, value: Typed, usage: Usage) -> Lets {
         let mut lets = Lets::default();
+        let first_new = self.definition.variables.len();
         let value = match pattern {
             Pat::Ident(PatIdent { subpat: None, .. }) => value,
             _ => self.stable(value, &mut lets),
         };
+        self.lend_names(pattern, &value.node, first_new);
         let matched = self.pattern(pattern, &value, usage, Coverage::Exhaustive);
         if !matched.evident {
             lets.check(self.covered(&value, matched.arm(false)));
         }
         lets.append(matched.bindings);
         lets
+    }
+
+    /// Lowering keeps the variable that holds a value, and drops the user's `let` of it. So those
+    /// that the compiler has added, from this position on, take the user's names.
+    pub(super) fn lend_names(&mut self, pattern: &Pat, value: &Node, first_new: usize) {
+        match (pattern, value.op) {
+            (Pat::Ident(it), Op::Local(var)) if var.index() >= first_new => {
+                self.definition.variables[var.index()].name = it.ident.unraw().to_string();
+            }
+            (Pat::Ident(_), Op::Binary(Binary::Add, _)) if value.args[0].is_zero() => {
+                self.lend_names(pattern, &value.args[1], first_new);
+            }
+            (Pat::Reference(it), _) => self.lend_names(&it.pat, value, first_new),
+            (Pat::Tuple(it), Op::Tuple) if it.elems.len() == value.args.len() => {
+                for (pattern, part) in it.elems.iter().zip(&value.args) {
+                    self.lend_names(pattern, part, first_new);
+                }
+            }
+            _ => {}
+        }
     }
 
     pub(super) fn pattern(

@@ -217,6 +217,7 @@ impl Parser<'_> {
 
     fn for_loop(&mut self, it: &ExprForLoop) -> Node {
         let mut found = self.attributes(&it.attrs);
+        let first_new = self.definition.variables.len();
         let mut source = self.source(&it.expr);
         if source.form == Form::List {
             self.no_splits(&found);
@@ -234,6 +235,13 @@ impl Parser<'_> {
             share = self.atom(quotient, &mut source.lets, "share");
             dealt |= u64::from(split.is_round_robin).unbounded_shl(among.len() as u32);
             among.push(workers);
+        }
+        self.lend_names(&it.pat, &source.item.node, source.index.index());
+        if let Some(label) = name_of(it.label.as_ref()) {
+            let added = self.definition.variables[first_new..].iter_mut();
+            for variable in added.filter(|it| ["trips", "share"].contains(&&*it.name)) {
+                variable.name = format!("{label}_{}", variable.name);
+            }
         }
         let name = name_of(it.label.as_ref()).or_else(|| found.label.clone());
         let name = name.unwrap_or_else(|| format!("for {} in {}", text(&it.pat), text(&it.expr)));

@@ -67,6 +67,8 @@ pub struct Machine<L = ()> {
     pub ledger: L,
     /// The steps so far, which [`MAX_STEPS`] limits.
     pub steps: u64,
+    /// Another limit in place of that.
+    pub max_steps: Option<u64>,
 }
 
 /// The amount that these bits are.
@@ -92,6 +94,7 @@ impl<L: Ledger> Machine<L> {
     /// A machine that tells this ledger of the costs that it meets.
     pub fn with(ledger: L) -> Self {
         Self {
+            max_steps: None,
             locals: Vec::new(),
             ledger,
             steps: 0,
@@ -184,7 +187,7 @@ impl<L: Ledger> Machine<L> {
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Step<()> {
         self.steps = self.steps.saturating_add(steps);
-        if self.steps > MAX_STEPS {
+        if self.steps > self.max_steps.unwrap_or(MAX_STEPS) {
             Err(Stop::TooLong.into())
         } else {
             Ok(())
