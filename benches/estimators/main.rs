@@ -6,11 +6,11 @@
 use criterion::{
     BenchmarkGroup, Criterion, Throughput, criterion_group, criterion_main, measurement::WallTime,
 };
-use cyclecast_tests::cases::{self, Case, Estimator, Reader, Visitor};
-use std::{hint::black_box, path::Path, time::Duration};
-
-/// Enough that a processor cannot learn every branch.
-const DRAWN: usize = 16_384;
+use cyclecast_tests::{
+    cases::{self, Case, Estimator, Visitor},
+    timing::{self, Row, pass},
+};
+use std::{hint::black_box, time::Duration};
 
 struct Timer<'a, 'g> {
     group: &'a mut BenchmarkGroup<'g, WallTime>,
@@ -20,18 +20,7 @@ struct Timer<'a, 'g> {
 
 impl Visitor for Timer<'_, '_> {
     fn visit<A: Copy>(self, estimator: Estimator<A, impl Fn(&A) -> u64>) {
-        let mut reader = Reader::default();
-        // The reader's arena grows downwards. Filling it backwards puts the lists in the order of
-        // use, as PopLibs' side has them.
-        let inputs = self.cases.into_iter().rev().map(|case| {
-            reader.args = case.args;
-            let arguments = (estimator.convert)(&mut reader).expect("an input is in the domain");
-            let expected = case.expect.and_then(|expected| expected.as_u64());
-            assert!(expected.is_none_or(|expected| Ok(expected) == (estimator.checked)(arguments)));
-            arguments
-        });
-        let mut inputs: Vec<_> = inputs.collect();
-        inputs.reverse();
+        let inputs = timing::inputs(self.cases, &estimator);
         self.group
             .throughput(Throughput::Elements(inputs.len() as u64));
         self.group.bench_function(self.name, |bencher| {
@@ -40,40 +29,20 @@ impl Visitor for Timer<'_, '_> {
     }
 }
 
-/// As PopLibs' side does, this inlines the estimator into a loop that sums its results.
-#[inline(never)]
-fn pass<A>(inputs: &[A], call: &impl Fn(&A) -> u64) -> u64 {
-    let mut sum = 0_u64;
-    for arguments in inputs {
-        sum = sum.wrapping_add(call(arguments));
-    }
-    sum
-}
-
 fn estimators(criterion: &mut Criterion) {
-    let given = std::env::var_os("CYCLECAST_INPUTS");
-    let folder = given
-        .as_ref()
-        .map_or_else(cases::own_folder, |folder| Path::new(folder).to_owned());
-    let mut random = fastrand::Rng::with_seed(1);
     let mut group = criterion.benchmark_group("estimators");
-    for (function, path) in cases::files(&folder) {
-        let name = &path.file_stem().unwrap().to_string_lossy();
-        if name.ends_with(".refused") || (given.is_none() && *name != function) {
-            continue;
-        }
-        let mut cases = cases::read(&path);
-        if given.is_none() {
-            cases = (0..DRAWN)
-                .map(|_| random.choice(&cases).unwrap().clone())
-                .collect();
-        }
+    for Row {
+        function,
+        name,
+        cases,
+    } in timing::rows()
+    {
         // Cutting sections is no estimator. The mapping benchmark times it.
         cases::visit(
             &function,
             Timer {
                 group: &mut group,
-                name,
+                name: &name,
                 cases,
             },
         );

@@ -3,9 +3,11 @@
 pub mod cases;
 pub mod ciss;
 pub mod convolution;
+pub mod cpp;
 pub mod instances;
 #[cfg(doctest)]
 mod manual;
+pub mod timing;
 
 use std::path::{Path, PathBuf};
 

@@ -18,4 +18,5 @@ pages! {
     hazards "docs/hazards.md"
     scheduling "docs/scheduling.md"
     drafting "docs/drafting.md"
+    cpp "docs/cpp.md"
 }

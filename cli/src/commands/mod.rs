@@ -6,6 +6,7 @@ mod completions;
 mod costs;
 mod draft;
 mod explain;
+mod export;
 mod hazards;
 mod models;
 mod plan;
@@ -64,6 +65,7 @@ pub enum Command {
     Draft(draft::Args),
     Compare(WithModels<compare::Args>),
     Calibrate(WithModels<calibrate::Args>),
+    Export(WithModels<export::Args>),
     Completions(completions::Args),
 }
 
@@ -81,6 +83,7 @@ impl Command {
             Self::Draft(args) => draft::run(args),
             Self::Compare(args) => args.run(catalogue, compare::run),
             Self::Calibrate(args) => args.run(catalogue, calibrate::run),
+            Self::Export(args) => args.run(catalogue, export::run),
             Self::Completions(args) => completions::run::<crate::Cli>(args),
         }
     }

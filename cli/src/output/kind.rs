@@ -1,5 +1,6 @@
 //! The kinds of file that commands write, and how to tell that an existing file is of one.
 
+use cyclecast::export::CppHeader;
 use std::path::Path;
 
 /// What an output holds. It replaces only a file of the same kind.
@@ -13,6 +14,7 @@ pub enum Kind {
     Folded,
     Baseline,
     Sarif,
+    Cpp,
 }
 
 impl Kind {
@@ -30,6 +32,7 @@ impl Kind {
             Self::Folded => "a list of folded stacks",
             Self::Baseline => "a baseline",
             Self::Sarif => "a SARIF log",
+            Self::Cpp => "a header that cyclecast wrote",
         }
     }
 
@@ -42,6 +45,8 @@ impl Kind {
             Self::Diff => &["diff", "patch"],
             Self::Csv => &["csv"],
             Self::Folded => &["folded", "collapsed"],
+            // Any other header is someone's own work.
+            Self::Cpp => &[],
         }
     }
 
@@ -58,6 +63,7 @@ impl Kind {
             Self::Folded => text.lines().take(2).all(is_stack),
             Self::Baseline => text.starts_with('{') && text.contains("\"hazards\""),
             Self::Sarif => text.starts_with('{') && text.contains("sarif-"),
+            Self::Cpp => text.starts_with(&CppHeader::OPENING.to_lowercase()),
         }
     }
 

@@ -7,7 +7,7 @@ mod stream;
 
 pub use file::{replace_stale, write_file, write_text};
 pub use kind::Kind;
-pub use origin::with_arguments;
+pub use origin::{command, with_arguments};
 pub use stream::{print, print_json, to_stdout};
 
 use crate::claims;

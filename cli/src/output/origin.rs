@@ -37,7 +37,7 @@ pub(super) fn for_page(report: Report) -> Report {
 }
 
 /// The command line, as a shell would take it.
-fn command() -> String {
+pub fn command() -> String {
     let words = std::env::args_os().skip(1).map(|word| {
         let word = word.to_string_lossy();
         let is_plain = |sign: char| sign.is_alphanumeric() || "_-+=.,:/@%".contains(sign);

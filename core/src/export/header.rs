@@ -138,7 +138,10 @@ fn body(
         guarded(&declarations.constants),
     );
     let interface = guarded(interface);
-    let support = support::needed_by(&[functions, &interface].concat()).into_iter();
+    let support = support::needed_by(
+        &(functions.to_owned() + &interface.replace(&format!("{DETAIL}::"), "")),
+    )
+    .into_iter();
     let support = String::from_iter(support.map(|piece| piece.trim().lines().join("\n") + "\n\n"));
     let own = format!(
         "{constants}namespace {DETAIL} {{\n\n{support}{functions}\n}}  // namespace {DETAIL}\n\n{interface}"

@@ -66,6 +66,11 @@ impl Scope {
         name
     }
 
+    /// Gives a name up, at the end of its block.
+    pub fn release(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     /// Whether a name is taken.
     pub fn has(&self, name: &str) -> bool {
         self.0.contains(&legal(name))

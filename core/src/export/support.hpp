@@ -104,6 +104,8 @@ struct Checked {
     return {product, is_beyond};
   }
 
+  constexpr void operator+=(Checked term) { *this = *this + term; }
+
   u64 value;
   bool overflows;
 };

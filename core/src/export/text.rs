@@ -111,15 +111,32 @@ pub fn is_in_name(sign: char) -> bool {
     sign.is_ascii_alphanumeric() || sign == '_' || !sign.is_ascii()
 }
 
-/// The names that code mentions, but for those of members.
-pub fn identifiers(code: &str) -> impl Iterator<Item = &str> {
-    code.lines().flat_map(|line| {
-        code_in(line).filter_map(move |(at, sign)| {
-            let (before, rest) = line.split_at(at);
-            let starts = is_in_name(sign) && !before.ends_with(|it| is_in_name(it) || it == '.');
-            starts.then(|| rest.split(|it| !is_in_name(it)).next())?
-        })
+/// The names that a line mentions with no qualifier, and where each starts.
+fn names_in(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    code_in(line).filter_map(move |(at, sign)| {
+        let (before, rest) = line.split_at(at);
+        let follows = before.ends_with(|it| is_in_name(it) || it == '.' || it == ':');
+        let name =
+            (is_in_name(sign) && !follows).then(|| rest.split(|it| !is_in_name(it)).next())?;
+        Some((at, name?))
     })
+}
+
+/// The names that code mentions with no qualifier.
+pub fn identifiers(code: &str) -> impl Iterator<Item = &str> {
+    code.lines().flat_map(names_in).map(|(_, name)| name)
+}
+
+/// A line with some of those names replaced.
+pub fn renamed<'n>(line: &str, replacement: impl Fn(&str) -> Option<&'n str>) -> String {
+    let (mut text, mut copied) = (String::new(), 0);
+    for (at, name) in names_in(line) {
+        if let Some(new) = replacement(name) {
+            text.extend([&line[copied..at], new]);
+            copied = at + name.len();
+        }
+    }
+    text + &line[copied..]
 }
 
 /// How loosely a line holds together at a space, if it may break there. Less is looser.
@@ -133,18 +150,24 @@ fn looseness(before: &str, after: &str) -> Option<u8> {
         () if ends(&[" &&"]) => 4,
         () if ends(&[" +", " -"]) => 5,
         () if ends(&[" *", " /"]) => 6,
+        () if ends(&[" ="]) => 7,
         () => return None,
     })
 }
 
 /// An indented line, broken at its loosest joints if it is too long.
 pub fn wrapped(indent: usize, line: &str) -> String {
-    let (mut joints, mut depth) = (Vec::new(), 0_usize);
+    let (mut joints, mut depth, mut templates) = (Vec::new(), 0_usize, 0);
     for (at, sign) in code_in(line) {
         match sign {
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            ' ' => joints.extend(looseness(&line[..at], &line[at..]).map(|it| (at, depth, it))),
+            // A comparison has spaces around it. No line breaks inside a type.
+            '<' if line[..at].ends_with(is_in_name) => templates += 1,
+            '>' if templates > 0 => templates -= 1,
+            ' ' if templates == 0 => {
+                joints.extend(looseness(&line[..at], &line[at..]).map(|it| (at, depth, it)))
+            }
             _ => {}
         }
     }
@@ -153,11 +176,12 @@ pub fn wrapped(indent: usize, line: &str) -> String {
     while margin + line.len() - start > WIDTH && !joints.is_empty() {
         let fitting = joints.partition_point(|&(at, ..)| margin + at - start <= WIDTH);
         let candidates = joints[..fitting.max(1)].iter().enumerate().rev();
-        let (position, &(at, ..)) = candidates
+        let (position, &(at, depth, _)) = candidates
             .min_by_key(|&(_, &(_, depth, looseness))| (depth, looseness))
             .expect("there is a joint");
         let _ = writeln!(text, "{:margin$}{}", "", &line[start..at]);
-        (start, margin, joints) = (at + 1, indent + CONTINUATION, &joints[position + 1..]);
+        (start, joints) = (at + 1, &joints[position + 1..]);
+        margin = indent + CONTINUATION * depth.clamp(1, 4);
     }
     let _ = writeln!(text, "{:margin$}{}", "", &line[start..]);
     text

@@ -6,7 +6,7 @@ use super::{
     statement::{Block, Statement},
     writer::Writer,
 };
-use crate::description::{Interval, Node, NumberKind, Op, Type};
+use crate::description::{Combine, Interval, Node, NumberKind, Op, Type};
 
 /// The statements of one way through a node, and how it ends.
 struct Arm {
@@ -229,6 +229,13 @@ impl Writer<'_> {
     /// A cost that is skipped unless a condition holds. Its formula is 0 there anyway, so if it has
     /// no check of its own, nothing branches on the condition, which is hard to predict.
     pub fn guard(&mut self, test: &Node, cost: &Node, kind: NumberKind) -> Code {
+        // A loop tests that it has trips by itself.
+        if let (Op::Loop(_, Combine::Sum | Combine::Max, _), Op::Less) = (cost.op, test.op)
+            && test.args == cost.args[..2]
+            && test.args.iter().all(Node::is_atom)
+        {
+            return self.value(cost, None);
+        }
         let (test, zero) = (self.plain(test), self.operand(&kind.zero()));
         match test.outcome() {
             Some(true) => return self.value(cost, None),

@@ -200,6 +200,13 @@ impl Code {
         }
     }
 
+    /// The text, for a declaration that has spelt its type already.
+    pub fn initialiser(&self, spelling: &str) -> &str {
+        let braces = self.text.strip_prefix(spelling);
+        let braces = braces.filter(|it| it.starts_with('{') && it.ends_with('}'));
+        braces.unwrap_or(&self.text)
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self.form, Form::Literal)
     }

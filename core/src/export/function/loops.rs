@@ -1,10 +1,6 @@
 //! Loops that run, and sums of polynomials.
 
-use super::{
-    code::{Code, Precedence},
-    statement::Statement,
-    writer::Writer,
-};
+use super::{code::Code, statement::Statement, writer::Writer};
 use crate::description::{
     Binary, Check, Combine, FaultId, Interval, MAX_TRIPS, Node, NumberKind, Type, Var,
 };
@@ -222,13 +218,11 @@ impl Writer<'_> {
             (NumberKind::Float, ..) => so_far.float_binary(on_floats, &trip),
             (_, Combine::Sum, Some(most)) => {
                 total.variable.range = Interval::new(0, most);
-                self.binary(Binary::Add, Check::NONE, [so_far, trip], None)
+                return self.add(&so_far, &trip);
             }
             (_, Combine::Sum, None) if can_wait => {
                 total.variable.may_overflow = true;
-                so_far
-                    .unsettled()
-                    .infix("+", &trip, Precedence::Sum, Type::U64)
+                return self.add(&so_far, &trip);
             }
             (_, Combine::Sum | Combine::Product, _) => {
                 let joined = self.binary(on_integers, Check::TOTAL, [so_far, trip], None);
@@ -242,6 +236,12 @@ impl Writer<'_> {
         let name = &total.variable.text;
         if joined.text != *name {
             self.set(&total.variable, format!("{name} = {}", joined.text));
+        }
+    }
+
+    fn add(&mut self, total: &Code, trip: &Code) {
+        if trip.number() != Some(0) {
+            self.set(total, format!("{} += {}", total.text, trip.text));
         }
     }
 

@@ -12,12 +12,14 @@ mod conditions;
 mod floats;
 mod integers;
 mod loops;
+mod rename;
 mod statement;
 mod value;
 mod writer;
 
 use super::{
     declarations::Declarations,
+    names::Scope,
     text::{docs, fingerprint, wrapped},
 };
 use crate::{
@@ -26,9 +28,10 @@ use crate::{
 };
 use code::{Code, Storage, range_of};
 use itertools::Itertools;
+use rename::Renamer;
 use statement::Statement;
 use std::collections::HashMap;
-use writer::Writer;
+use writer::{Writer, Written};
 
 /// What callers need to know of a function that has been written.
 pub struct Exported {
@@ -75,9 +78,19 @@ pub fn write(
     let range = writer.result(&model.estimator);
     let runs_loop = writer.runs_loop(&model.estimator);
     let returns = writer.spelling(model.return_type());
-    let (tables, mut body, depends_on) = writer.finish();
+    let Written {
+        tables,
+        mut body,
+        mut wishes,
+        depends_on,
+    } = writer.finish();
 
     let reads = statement::prune(&mut body);
+    let mut scope = Scope::default();
+    for (_, name) in &parameters {
+        wishes.remove(&scope.take(name));
+    }
+    Renamer::new(declarations, scope, wishes).rename(&mut body);
     let may_fail = body
         .iter()
         .any(|it| it.any(&|it| matches!(it, Statement::Fail(_))));

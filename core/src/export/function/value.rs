@@ -10,6 +10,7 @@ use crate::{
     Model,
     description::{Binary, Check, FloatBinary, Node, NumberKind, Op, Type, Var},
     export::{
+        declarations::is_compound,
         names::DETAIL,
         text::{is_in_name, quoted},
     },
@@ -38,7 +39,7 @@ impl<'a> Writer<'a> {
 
     pub fn shortened(&mut self, code: Code) -> Code {
         match code.text.len() > MAX_OPERAND && code.storage == Storage::Temporary {
-            true => self.declare("part", code),
+            true => self.declare("term", code),
             false => code,
         }
     }
@@ -134,6 +135,7 @@ impl<'a> Writer<'a> {
                 let float = self.tested_float(&args[0], "fits_u64", fault, "real");
                 Code::call("u64", Type::U64, &[&float])
             }
+            Op::Amount(_) if args[0].op == Op::ToFloat => self.value(&args[0], name),
             Op::Amount(fault) => {
                 self.tested_float(&args[0], "is_cost", fault, name.unwrap_or("cost"))
             }
@@ -185,7 +187,12 @@ impl<'a> Writer<'a> {
             let ty = &self.model.variables[var.index()].ty;
             let value = self.value_as(&node.args[0], ty);
             let variable = self.variable(name, ty.clone());
-            let text = format!("{} {} = {}", self.spelling(ty), variable.text, value.text);
+            let spelling = self.spelling(ty);
+            let text = format!(
+                "{spelling} {} = {}",
+                variable.text,
+                value.initialiser(&spelling)
+            );
             self.set(&variable, text);
             Code {
                 is_mutable: true,
@@ -234,7 +241,7 @@ impl<'a> Writer<'a> {
             let argument = self.after(&mut arguments, |writer| match parameter.ty {
                 Type::Number { .. } => writer.plain(node),
                 // The result may be a view into this.
-                _ if holds_view(callee.return_type()) => {
+                _ if is_compound(&parameter.ty) && holds_view(callee.return_type()) => {
                     let argument = writer.value_as(node, &parameter.ty);
                     writer.lasting(argument)
                 }

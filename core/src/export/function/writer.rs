@@ -25,6 +25,17 @@ pub struct Effects {
     pub stores: usize,
 }
 
+/// All that a writer has made.
+pub struct Written {
+    /// The names and declarations of constant lists.
+    pub tables: Vec<(String, String)>,
+    pub body: Block,
+    /// What each variable would rather be called.
+    pub wishes: HashMap<String, String>,
+    /// The values of its constants, and the meanings of its callees.
+    pub depends_on: String,
+}
+
 pub struct Writer<'a> {
     pub model: &'a Model,
     name: &'a str,
@@ -41,6 +52,8 @@ pub struct Writer<'a> {
     /// The names and declarations of constant lists.
     tables: Vec<(String, String)>,
     scope: Scope,
+    /// What each variable would rather be called.
+    wishes: HashMap<String, String>,
     /// How many blocks are around this place.
     depth: usize,
     facts: Vec<Fact>,
@@ -78,14 +91,14 @@ impl<'a> Writer<'a> {
             lasting: Vec::new(),
             tables: Vec::new(),
             scope: Scope::default(),
+            wishes: HashMap::new(),
             depth: 0,
             facts: Vec::new(),
             held: Vec::new(),
         }
     }
 
-    /// The tables, the body, and a description of what their meaning depends on.
-    pub fn finish(mut self) -> (Vec<(String, String)>, Block, String) {
+    pub fn finish(mut self) -> Written {
         let constants = self
             .model
             .constants
@@ -97,12 +110,19 @@ impl<'a> Writer<'a> {
         });
         let depends_on = constants.chain(callees).collect();
         self.lasting.append(&mut self.block);
-        (self.tables, self.lasting, depends_on)
+        Written {
+            tables: self.tables,
+            body: self.lasting,
+            wishes: self.wishes,
+            depends_on,
+        }
     }
 
     /// A name that nothing else in the function has.
     pub fn fresh(&mut self, wish: &str) -> String {
-        self.declarations.local_name(&mut self.scope, wish)
+        let name = self.declarations.local_name(&mut self.scope, wish);
+        self.wishes.insert(name.clone(), wish.to_owned());
+        name
     }
 
     /// How a function's body writes a type.
@@ -264,11 +284,7 @@ impl<'a> Writer<'a> {
             spelling.push('&');
             variable.storage = code.storage;
         }
-        let value = code
-            .text
-            .strip_prefix(&spelling)
-            .filter(|it| it.starts_with('{') && it.ends_with('}'));
-        let value = value.unwrap_or(&code.text);
+        let value = code.initialiser(&spelling);
         self.set(
             &variable,
             format!("const {spelling} {} = {value}", variable.text),
