@@ -131,3 +131,59 @@ fn bad_input_is_refused_and_nothing_is_overwritten() {
         .assert()
         .code(2);
 }
+
+const DMA_ROWS: &str = "samples/calibrate/dma.csv";
+const DMA_MODEL: &str = "samples/calibrate/dma.rs";
+
+#[test]
+fn the_sample_of_transfers_is_what_its_readme_says() {
+    let (mut random, mut text) = (
+        Rng::with_seed(6),
+        "Synthetic: not measured\nbytes,cycles\n".to_owned(),
+    );
+    for _ in 0..80 {
+        let bytes = random.u64(1..8) << random.u32(5..18);
+        let cycles = (650.0 + bytes as f64 / 12.8) * disturbance(&mut random, 0.01);
+        writeln!(text, "{bytes},{cycles:.1}").unwrap();
+    }
+    if std::env::var_os("UPDATE_SAMPLES").is_some() {
+        fs::write(root().join(DMA_ROWS), &text).unwrap();
+    }
+    assert_eq!(fs::read_to_string(root().join(DMA_ROWS)).unwrap(), text);
+}
+
+#[test]
+fn a_chip_is_fitted_from_a_constant_or_from_nothing() {
+    let run = |words: &[&str]| -> Value {
+        let mut command = cyclecast!(
+            "calibrate",
+            "transfer",
+            DMA_ROWS,
+            "--file",
+            DMA_MODEL,
+            "--fit",
+            "latency,rate",
+            "--json"
+        );
+        printed(command.args(words)).parse().unwrap()
+    };
+    for (words, has_diff) in [(&["chip=SMALL"][..], true), (&[], false)] {
+        let json = run(words);
+        for (name, planted) in [("latency", 650.0), ("rate", 12.8)] {
+            assert!(
+                (json["parameters"][name].as_f64().unwrap() / planted - 1.0).abs() < 0.01,
+                "{json:#}"
+            );
+        }
+        let diff = json["diff"].as_str().unwrap();
+        assert_eq!(!diff.is_empty(), has_diff);
+        if has_diff {
+            let patched = applied(
+                DMA_MODEL,
+                &fs::read_to_string(root().join(DMA_MODEL)).unwrap(),
+                diff,
+            );
+            assert!(patched.contains(&format!("latency: {},", json["parameters"]["latency"])));
+        }
+    }
+}

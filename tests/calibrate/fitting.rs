@@ -247,6 +247,17 @@ fn the_suggested_arguments_break_up_a_group() {
         ["outer/overhead", "middle/overhead", "body"]
     );
     assert!(calibration.groups[0].separable);
+    for next in &calibration.next {
+        assert!(
+            next.arguments.to_string().ends_with(" b=8 c=8"),
+            "the rows vary only `a`"
+        );
+    }
+    let other = [3, 9, 7];
+    measurements
+        .push(&numbers(nest::MODEL, &other), true_nest(other))
+        .unwrap();
+    let calibration = fit(&measurements, &[]);
     for next in &calibration.next[..2] {
         let at = [0, 1, 2].map(|at| {
             next.arguments.all.inputs()[at]

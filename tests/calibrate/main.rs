@@ -4,6 +4,9 @@ mod command;
 mod fitting;
 #[path = "../generate/generated.rs"]
 mod generated;
+mod language;
+mod loaded;
+mod parameters;
 mod patching;
 mod properties;
 mod reading;

@@ -34,13 +34,14 @@ fn a_model_that_is_right_stays_as_it_is() {
                 .unwrap()
                 .set("list", &list[..])
                 .unwrap();
-            (arguments, (generated.plain)(a, b, c, kind, &list))
+            let value = arguments.amount().ok();
+            (arguments, value)
         });
         let points: Vec<_> = points.collect();
         let mut measurements = Measurements::new(Arguments::new(generated.model));
         for (arguments, value) in &points {
-            if let Some(value @ 1..) = *value {
-                measurements.push(arguments, value as f64).unwrap();
+            if let Some(value) = value.filter(|value| value.as_f64() > 0.0) {
+                measurements.push(arguments, value.as_f64()).unwrap();
             }
         }
         if measurements.is_empty() {
@@ -58,7 +59,7 @@ fn a_model_that_is_right_stays_as_it_is() {
         );
         for (arguments, value) in &points {
             assert_eq!(
-                calibration.predict(arguments).ok(),
+                calibration.predict_amount(arguments).ok(),
                 *value,
                 "{}",
                 generated.model.source

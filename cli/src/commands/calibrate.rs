@@ -18,17 +18,26 @@ use cyclecast::{
 };
 use std::path::{Path, PathBuf};
 
-/// Fit a model's costs to measurements, and print the change as a diff
+/// Fit a model's costs or parameters to measurements, and print the change as a diff
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  cyclecast calibrate block_transpose samples/calibrate/block_transpose.csv --fix supervisor")]
+Examples:
+  cyclecast calibrate block_transpose samples/calibrate/block_transpose.csv --fix supervisor
+  cyclecast calibrate transfer samples/calibrate/dma.csv chip=SMALL --file samples/calibrate/dma.rs --fit latency --fit rate")]
 pub struct Args {
     /// A name from `cyclecast models`
     model: String,
     /// CSV or JSON Lines with the parameters and `cycles`, or CISS traces. NAME=VALUE serves where a file gives none; repeat it after each file to vary it
     #[arg(value_name = "FILE|NAME=VALUE", required = true)]
     words: Vec<PathBuf>,
+    /// Fit this parameter, field or constant, such as a bandwidth, in place of the costs
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_delimiter = ',',
+        conflicts_with = "fix"
+    )]
+    fit: Vec<String>,
     /// Hold a cost, a site, a constant or a line fixed, at its old value or at this one
     #[arg(long, visible_alias = "hold", value_name = "NAME[=VALUE]")]
     fix: Vec<Fixed>,
@@ -57,11 +66,13 @@ pub struct Args {
 pub fn run(args: Args, catalogue: &Catalogue) -> Result<Outcome> {
     let model = catalogue.find(&args.model)?;
     let options = Options {
+        fit: args.fit.clone(),
+        presets: args.presets(),
         fixed: args.fix.clone(),
-        sources: sources(&args, model)?,
+        sources: sources(&args, model, catalogue)?,
         top: args.top,
     };
-    let calibration = calibrate(&args.measurements(model)?, &options)?;
+    let calibration = calibrate(&args.measurements(model, &options)?, &options)?;
     show(&args, &calibration, &Arguments::new(model))?;
     Ok(match calibration.verdict.is_success() {
         true => Outcome::Success,
@@ -98,13 +109,22 @@ impl Args {
         (files, all)
     }
 
-    fn measurements(&self, model: &Model) -> Result<Measurements> {
+    /// The values as they were typed, of which some may name constants.
+    fn presets(&self) -> Vec<(String, String)> {
+        let values = self.given().1.into_iter();
+        values
+            .map(|Assignment { name, value }| (name, value))
+            .collect()
+    }
+
+    fn measurements(&self, model: &Model, options: &Options) -> Result<Measurements> {
         let (files, all) = self.given();
         ensure!(!files.is_empty(), "give a file of measurements");
         let mut measurements = Measurements::new(Arguments::new(model));
         for Given { file, values } in files {
             self.chip
                 .apply(&[&all[..], &values].concat(), measurements.defaults_mut())?;
+            options.guess(measurements.defaults_mut());
             let source = Source::repeatable(file)?;
             match traces::other_text(&source)? {
                 Some(text) => measurements.read(&source.name(), &text)?,
@@ -138,18 +158,50 @@ impl Args {
     }
 }
 
-fn sources(args: &Args, model: &Model) -> Result<Sources> {
+fn sources(args: &Args, model: &Model, catalogue: &Catalogue) -> Result<Sources> {
     let start = std::path::absolute(args.root.as_deref().unwrap_or(Path::new(".")))?;
     ensure!(start.is_dir(), "{} is not a folder", start.display());
+    let read = |path: &Path| {
+        claims::input(path);
+        std::fs::read_to_string(path).ok()
+    };
+    if let Some(library) = catalogue
+        .library()
+        .filter(|it| it.counterpart(model).is_some())
+    {
+        let sources = Sources::of(library, model, |file| read(Path::new(file)));
+        return Ok(sources.relative_to(diff_root(library.files(), &start)));
+    }
     let root = start
         .ancestors()
         .find(|folder| folder.join(&model.file).is_file())
         .unwrap_or(&start);
-    Ok(Sources::load(model, |file| {
-        claims::input(&root.join(file));
-        std::fs::read_to_string(root.join(file)).ok()
-    })
-    .relative_to(root))
+    Ok(Sources::load(model, |file| read(&root.join(file))).relative_to(root))
+}
+
+/// The start of the paths of some loaded files that a diff leaves out: the folder where it is to be
+/// applied, or if they lie elsewhere, the one that holds them all.
+fn diff_root<'a>(files: &'a [PathBuf], folder: &Path) -> &'a Path {
+    let first = files
+        .first()
+        .into_iter()
+        .flat_map(|file| file.ancestors().skip(1));
+    let common = first.filter(|root| files.iter().all(|file| file.starts_with(root)));
+    let is_folder =
+        |root: &&Path| same_file::is_same_file(Path::new(".").join(root), folder).unwrap_or(false);
+    let stays_inside = |root: &&Path| {
+        files.iter().all(|file| {
+            !file
+                .strip_prefix(root)
+                .is_ok_and(|rest| rest.starts_with(".."))
+        })
+    };
+    common
+        .clone()
+        .filter(stays_inside)
+        .find(is_folder)
+        .or(common.clone().next())
+        .unwrap_or(Path::new(""))
 }
 
 fn show(args: &Args, calibration: &Calibration, model: &Arguments) -> Result<()> {
@@ -168,7 +220,7 @@ fn show(args: &Args, calibration: &Calibration, model: &Arguments) -> Result<()>
     args.page.write(whole)?;
     // The report, which says all this, is not printed then.
     if !claims::standard_output_is_free() {
-        eprintln!("{}", calibration.verdict);
+        eprintln!("{}", calibration.headline());
         if let Some(Skipped { place, reason }) = calibration.skipped.first() {
             let count = calibration.rows.skipped;
             eprintln!("skipped rows: {count}, such as {place}: {reason}");

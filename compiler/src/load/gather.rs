@@ -62,6 +62,9 @@ impl Loader<'_> {
         self.fill_presets(&constants);
         for (item, role) in functions {
             let function = self.runnable(item, &positions);
+            if let (Err(_), Ok(blocked)) = (&function, self.function(item)) {
+                contents.unlisted.push(published(&blocked, &positions));
+            }
             match role {
                 Role::Model => contents.models.push(self.entry(item, function, true)),
                 Role::Helper => contents.helpers.push(self.entry(item, function, true)),
@@ -156,7 +159,7 @@ impl Loader<'_> {
                 Origin::Constant(other) => written.names = positions.get(other).copied(),
                 Origin::Computed(linked) => {
                     written.helper = Some(linked.model.clone());
-                    contents.expressions.push(published(linked, positions));
+                    contents.unlisted.push(published(linked, positions));
                 }
             }
             written

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 pub struct Contents {
     pub(super) models: Vec<Entry<Function>>,
     pub(super) helpers: Vec<Entry<Function>>,
-    /// The helpers that compute constants.
-    pub(super) expressions: Vec<Function>,
+    /// The helpers that compute constants, and the functions that lead to an opaque one.
+    pub(super) unlisted: Vec<Function>,
     pub(super) types: Vec<Entry<Type>>,
     pub(super) constants: Vec<Entry<Constant>>,
     pub(super) files: Vec<PathBuf>,
@@ -184,13 +184,14 @@ impl Contents {
     }
 
     /// The function that was loaded from the same text as this one, which may be a compiled one.
+    /// It must not be run if that calls an opaque function.
     pub fn counterpart(&self, function: &Definition) -> Option<&Model> {
         self.function(function).map(|function| &function.model)
     }
 
     fn function(&self, wanted: &Definition) -> Option<&Function> {
-        let mut expressions = self.expressions.iter();
-        if let Some(own) = expressions.find(|it| std::ptr::eq(&*it.model, wanted)) {
+        let mut unlisted = self.unlisted.iter();
+        if let Some(own) = unlisted.find(|it| std::ptr::eq(&*it.model, wanted)) {
             return Some(own);
         }
         let entries = if wanted.role == Role::Model {
@@ -198,13 +199,13 @@ impl Contents {
         } else {
             &self.helpers
         };
-        let same =
-            loaded(entries)
-                .map(|(_, function)| function)
-                .filter(|Function { model, .. }| {
-                    (&model.name, model.source_line, &model.source)
-                        == (&wanted.name, wanted.source_line, &wanted.source)
-                });
+        let same = loaded(entries)
+            .map(|(_, function)| function)
+            .chain(&self.unlisted)
+            .filter(|Function { model, .. }| {
+                (&model.name, model.source_line, &model.source)
+                    == (&wanted.name, wanted.source_line, &wanted.source)
+            });
         same.max_by_key(|Function { model, .. }| {
             let [own, other] = [&model.file, &wanted.file].map(|file| Path::new(file).iter().rev());
             (
@@ -220,21 +221,16 @@ impl Contents {
         self.constants[position].item.as_ref().ok()
     }
 
-    /// Where a part of a constant is written, and in which constant: it may be taken from another, by
-    /// name or by `..BASE`. The place is that of a larger part if that is computed.
-    pub fn written<'a>(
-        &'a self,
-        constant: &'a Constant,
-        part: &[usize],
-    ) -> Option<(&'a Constant, &'a Written)> {
-        let around = constant
-            .written
-            .iter()
-            .filter(|it| part.starts_with(&it.part));
-        let written = around.max_by_key(|it| it.part.len())?;
-        match written.names.map(|position| &self.constants[position].item) {
-            Some(Ok(other)) => self.written(other, &part[written.part.len()..]),
-            Some(Err(_)) | None => Some((constant, written)),
-        }
+    /// The constant that a part of another merely names, by itself or as `..BASE`.
+    pub fn named(&self, written: &Written) -> Option<&Constant> {
+        self.constants[written.names?].item.as_ref().ok()
+    }
+}
+
+impl Constant {
+    /// Where a part of it is written. That is the place of a larger part, if it has none of its own.
+    pub fn place(&self, part: &[usize]) -> Option<&Written> {
+        let around = self.written.iter().filter(|it| part.starts_with(&it.part));
+        around.max_by_key(|it| it.part.len())
     }
 }

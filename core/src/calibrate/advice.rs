@@ -1,6 +1,6 @@
 //! Which arguments to measure next.
 //!
-//! Candidates are measured rows with some arguments changed. The best is the one whose prediction is
+//! Candidates are measured rows with some arguments changed, of those that the rows vary. The best is the one whose prediction is
 //! least certain, given the rows so far and those chosen before it.
 
 use super::{
@@ -30,65 +30,120 @@ pub(super) struct Advice {
     pub within_reach: Vec<bool>,
 }
 
+/// Arguments, and how each one's value grows with each open unknown, as a column.
+struct Candidates {
+    arguments: Vec<Arguments>,
+    gradients: DMatrix<f64>,
+    /// For each open unknown, what brings it to a like size with the others.
+    scales: DVector<f64>,
+}
+
+impl Candidates {
+    fn new(
+        (arguments, design): (Vec<Arguments>, Design),
+        open: &[usize],
+        solution: &Solution,
+    ) -> Self {
+        let costs = solution
+            .fit
+            .costs
+            .iter()
+            .map(|&cost| if cost == 0.0 { 0.01 } else { cost })
+            .collect_vec();
+        let (mut point, mut gradient) = (design.at(&costs), vec![0.0; costs.len()]);
+        let mut gradients = DMatrix::zeros(open.len(), design.len());
+        for (row, mut column) in gradients.column_iter_mut().enumerate() {
+            point.gradient(row, &mut gradient);
+            column
+                .iter_mut()
+                .zip(open)
+                .for_each(|(part, &id)| *part = gradient[id]);
+        }
+        let scales = DVector::from_fn(open.len(), |at, _| {
+            let square =
+                solution.quadratic.gram[(open[at], open[at])] + gradients.row(at).norm_squared();
+            if square > 0.0 {
+                square.sqrt().recip()
+            } else {
+                1.0
+            }
+        });
+        Self {
+            arguments,
+            gradients,
+            scales,
+        }
+    }
+
+    /// That of the scaled unknowns, after rows with this Gram matrix.
+    fn covariance(&self, gram: &DMatrix<f64>) -> DMatrix<f64> {
+        let identity = DMatrix::identity(gram.nrows(), gram.nrows());
+        let scaled =
+            gram.component_mul(&(&self.scales * self.scales.transpose())) + &identity * PRIOR;
+        scaled
+            .cholesky()
+            .map_or(identity / PRIOR, |factors| factors.inverse())
+    }
+}
+
 pub(super) fn advise(
     counter: &mut impl Count,
     measurements: &Measurements,
     usable: &[usize],
     solution: &Solution,
 ) -> Advice {
-    let (candidates, design) = candidates(counter, measurements, usable);
     let open = solution
         .statuses
         .iter()
         .positions(|&status| status != Status::Held)
         .collect_vec();
-    let positive = solution
-        .fit
-        .costs
-        .iter()
-        .map(|&cost| if cost == 0.0 { 0.01 } else { cost })
-        .collect_vec();
-    let (mut point, mut gradient) = (design.at(&positive), vec![0.0; positive.len()]);
-    let mut rows = DMatrix::zeros(open.len(), design.len());
-    for (row, mut column) in rows.column_iter_mut().enumerate() {
-        point.gradient(row, &mut gradient);
-        column
-            .iter_mut()
-            .zip(&open)
-            .for_each(|(part, &id)| *part = gradient[id]);
-    }
     let known = solution
         .quadratic
         .gram
         .select_rows(&open)
         .select_columns(&open);
-    let offered = &rows * rows.transpose();
-    let scales = (known.diagonal() + offered.diagonal()).map(|square| {
-        if square > 0.0 {
-            square.sqrt().recip()
-        } else {
-            1.0
-        }
-    });
-    let covariance_of = |gram: &DMatrix<f64>| {
-        let identity = DMatrix::identity(open.len(), open.len());
-        let scaled = gram.component_mul(&(&scales * scales.transpose())) + &identity * PRIOR;
-        scaled
-            .cholesky()
-            .map_or(identity / PRIOR, |factors| factors.inverse())
+    let mut varying = |inputs: &[usize]| {
+        Candidates::new(
+            candidates(counter, measurements, usable, inputs),
+            &open,
+            solution,
+        )
     };
-    let mut within_reach = vec![false; positive.len()];
-    for (&id, variance) in open
-        .iter()
-        .zip(&covariance_of(&(&known + offered)).diagonal())
-    {
-        within_reach[id] = variance * PRIOR < 1e-3;
+    let (mut inputs, mut within_reach) = (
+        measurements.open_inputs(),
+        vec![false; solution.statuses.len()],
+    );
+    // A guess within a group must hold at any arguments, also those that the rows keep the same.
+    if solution.statuses.contains(&Status::Grouped) {
+        let wide = varying(&inputs);
+        let covariance = wide.covariance(&(&known + &wide.gradients * wide.gradients.transpose()));
+        for (&id, variance) in open.iter().zip(&covariance.diagonal()) {
+            within_reach[id] = variance * PRIOR < 1e-3;
+        }
     }
+    inputs.retain(|&at| measurements.varies(at));
+    let next = match inputs.is_empty() {
+        true => Vec::new(),
+        false => most_telling(varying(&inputs), &known, &open),
+    };
+    Advice { next, within_reach }
+}
+
+fn most_telling(
+    candidates: Candidates,
+    known: &DMatrix<f64>,
+    open: &[usize],
+) -> Vec<(Arguments, Vec<usize>)> {
+    let mut covariance = candidates.covariance(known);
+    let Candidates {
+        arguments: candidates,
+        gradients: mut rows,
+        scales,
+    } = candidates;
     rows.column_iter_mut()
         .for_each(|mut column| column.component_mul_assign(&scales));
-    let mut covariance = covariance_of(&known);
     let (mut spread, mut next) = (&covariance * &rows, Vec::new());
-    let mut left = (0..design.len()).collect_vec();
+    let mut left = (0..candidates.len()).collect_vec();
     while next.len() < SUGGESTIONS && !open.is_empty() {
         let doubt = |row: usize| spread.column(row).dot(&rows.column(row));
         let Some(best) = left
@@ -109,22 +164,23 @@ pub(super) fn advise(
         covariance.ger(-1.0, &gain, &gain, 1.0);
         spread.ger(-1.0, &gain, &rows.tr_mul(&gain), 1.0);
     }
-    Advice { next, within_reach }
+    next
 }
 
-/// Distinct arguments in the model's domain, and their terms.
+/// Distinct arguments in the model's domain that differ from the rows in some inputs, and their terms.
 fn candidates(
     counter: &mut impl Count,
     measurements: &Measurements,
     usable: &[usize],
+    inputs: &[usize],
 ) -> (Vec<Arguments>, Design) {
-    let (mut random, inputs) = (Rng::with_seed(2), measurements.open_inputs());
+    let mut random = Rng::with_seed(2);
     let mut design = Design::new(counter.unknowns());
     let (mut found, mut steps) = (Vec::<Arguments>::new(), 0);
     let (mut arguments, mut other) = (measurements.arguments(0), measurements.arguments(0));
     let first = arguments.clone();
     for _ in 0..CANDIDATES {
-        for &at in &inputs {
+        for &at in inputs {
             if let Some(value) = &first.inputs()[at].value {
                 arguments.store(at, value);
             }
@@ -133,7 +189,7 @@ fn candidates(
             measurements.change(arguments, usable[random.usize(..usable.len())]);
         }
         let changes = random.usize(..=inputs.len()).max(1);
-        for &at in &inputs {
+        for &at in inputs {
             let input = &other.inputs()[at];
             if let Some(value) = input
                 .value

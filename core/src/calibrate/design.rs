@@ -16,6 +16,8 @@ pub(super) struct Term {
 #[derive(Default)]
 pub(super) struct Counts {
     pub terms: Vec<Term>,
+    /// What is added to them.
+    pub offset: f64,
     /// The rivals of each of its choices, which name only earlier choices. The dearer one counts.
     pub choices: Vec<[Vec<Term>; 2]>,
 }
@@ -61,6 +63,7 @@ pub(super) struct Design {
     /// The choice that each form is a rival in.
     owners: Vec<u32>,
     row_starts: Vec<usize>,
+    offsets: Vec<f64>,
 }
 
 impl Design {
@@ -74,6 +77,7 @@ impl Design {
             form_starts: vec![0],
             owners: Vec::new(),
             row_starts: vec![0],
+            offsets: Vec::new(),
         }
     }
 
@@ -91,6 +95,7 @@ impl Design {
         }
         self.push_form(TOTAL, &counts.terms);
         self.row_starts.push(self.owners.len());
+        self.offsets.push(counts.offset);
         self.measured.push(measured);
     }
 
@@ -189,7 +194,7 @@ impl Point<'_> {
                 first_rival = self.forms.len();
             }
         }
-        value
+        value + design.offsets[row]
     }
 
     /// The logarithm of predicted over measured. Unlike the ratio, it is as wary of a measurement

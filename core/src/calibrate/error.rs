@@ -28,6 +28,14 @@ pub enum CalibrateError {
         /// Why not.
         problem: String,
     },
+    /// A name cannot be fitted as a parameter.
+    #[error("cannot fit `{name}`: {problem}")]
+    Fit {
+        /// The name that was given.
+        name: String,
+        /// Why not.
+        problem: String,
+    },
     /// The model is too large.
     #[error("`{model}` has more than {limit} {what}, which is the limit for calibration")]
     TooMany {

@@ -1,4 +1,5 @@
-//! Fits a model's costs to measurements, and gives the change as a diff.
+//! Fits a model's costs to measurements, and gives the change as a diff. With
+//! [`Options::fit`] it fits parameters, fields and constants instead.
 //!
 //! The fit is non-negative, on relative error, and resists outliers. Costs that the measurements do
 //! not determine keep their values. There is a diff only if the [`Verdict`] is that it improves the
@@ -28,15 +29,17 @@
 mod advice;
 mod costs;
 mod design;
+mod diff;
 mod error;
 mod fit;
 mod measurements;
+mod parameters;
 mod plot;
 mod results;
 mod rows;
 mod run;
 mod show;
-mod source;
+mod sources;
 mod subject;
 mod summary;
 mod unknown;
@@ -49,5 +52,5 @@ pub use results::{
     Use,
 };
 pub use run::{Fixed, Options, calibrate};
-pub use source::Sources;
+pub use sources::Sources;
 pub use verdict::Verdict;

@@ -1,6 +1,6 @@
 //! A calibration as a plot.
 
-use super::{Calibration, Use};
+use super::{Calibration, Use, Verdict};
 use crate::report::{Mark, Plot, Scale, Series};
 use itertools::Itertools;
 
@@ -28,7 +28,10 @@ impl Calibration {
             let points = points.map(|&(_, [measured, _, after])| (measured, after));
             series(wanted.words(), Mark::Dots, points.collect())
         };
-        let before = self.points.iter().filter(|_| !self.diff.is_empty());
+        let before = self
+            .points
+            .iter()
+            .filter(|_| self.verdict == Verdict::Improves);
         let before = before.map(|&(_, [measured, before, _])| (measured, before));
         let measured = self.points.iter().map(|&(_, [measured, ..])| measured);
         let ends = measured.minmax_by(f64::total_cmp).into_option().into_iter();

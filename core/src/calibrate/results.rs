@@ -6,6 +6,7 @@ use crate::{
     interpret::{Arguments, InterpretError},
 };
 use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
 
 /// New costs for a model, and how well they do. See the [module](super) for an example.
 #[derive(Debug, Serialize)]
@@ -14,9 +15,13 @@ pub struct Calibration {
     pub model: String,
     /// Whether there is a diff, and if not, why. With no diff, every cost keeps its old value.
     pub verdict: Verdict,
+    /// The estimate for each of [`Options::fit`](super::Options::fit), by the name that was given. It
+    /// has none unless the verdict is a success and the rows determine it.
+    pub parameters: BTreeMap<String, Option<Amount>>,
     /// What became of the rows.
     pub rows: RowCounts,
-    /// Each number that the model's sites are made of, in the order of the sites.
+    /// Each number that the model's sites are made of, in the order of the sites, or else each
+    /// parameter that was fitted.
     pub costs: Vec<Cost>,
     /// The costs that the rows cannot tell apart.
     pub groups: Vec<Group>,
@@ -84,7 +89,7 @@ pub struct Cost {
     pub name: String,
     /// The names of the sites that use it.
     pub sites: Vec<String>,
-    /// Where it is written.
+    /// Where it is written. This is empty for a parameter that comes from no constant.
     pub file: String,
     /// Its line there.
     pub line: u32,
@@ -127,6 +132,8 @@ pub enum Status {
     Hidden,
     /// The same, but its old value would show. It becomes the most that would not.
     AtMost,
+    /// The same for a parameter, which may have to grow. It becomes the nearest that would not show.
+    Bounded,
 }
 
 /// Costs that always come in the same proportions.

@@ -82,7 +82,7 @@ impl Rows {
 
 /// Why a row that has been counted cannot be used.
 fn flaw(counts: &Counts) -> Option<String> {
-    if counts.terms.is_empty() {
+    if counts.terms.is_empty() && counts.offset == 0.0 {
         Some("it reaches none of the model's sites".to_owned())
     } else {
         let is_finite = counts.terms.iter().all(|term| term.times.is_finite());

@@ -4,17 +4,25 @@ use super::{
     CalibrateError, Calibration, Cost, Group, Measurements, RowCounts, Shown, Sources, Status,
     Suggestion, Verdict,
     costs::Costs,
-    source,
+    diff::diff,
+    parameters::{Parameters, first_guess},
     subject::Estimate,
     summary::Score,
     unknown::{Notation, Rewrite, Role, Unknown},
     verdict::Evidence,
 };
+use crate::interpret::Arguments;
 use itertools::Itertools;
 
 /// How to calibrate.
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// The parameters, fields and constants to fit, in place of the costs. A name is as in `latency`,
+    /// `chip.latency`, `LATENCY` or `RATES[1]`. The name of a list stands for all its items.
+    pub fit: Vec<String>,
+    /// The constants that structs were given as, such as `("chip", "SMALL")`, which the diff then
+    /// changes. A struct that equals only one constant needs no entry.
+    pub presets: Vec<(String, String)>,
     /// The costs that must not be fitted.
     pub fixed: Vec<Fixed>,
     /// The model's files.
@@ -26,9 +34,25 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            fit: Vec::new(),
+            presets: Vec::new(),
             fixed: Vec::new(),
             sources: Sources::default(),
             top: 5,
+        }
+    }
+}
+
+impl Options {
+    /// Gives 1 to each input that is to be fitted and has no value yet, as a first guess.
+    pub fn guess(&self, arguments: &mut Arguments) {
+        for name in &self.fit {
+            if let Ok((ty, inputs)) = arguments.locate(name)
+                && let Some(guess) = first_guess(ty)
+                && arguments.inputs()[inputs.start].value.is_none()
+            {
+                arguments.store(inputs.start, &guess);
+            }
         }
     }
 }
@@ -60,9 +84,22 @@ pub fn calibrate(
     measurements: &Measurements,
     options: &Options,
 ) -> Result<Calibration, CalibrateError> {
-    let costs = Costs::of(measurements.model(), &options.sources)?;
-    let held = held(&costs, &options.fixed)?;
-    judge(costs.fit(measurements, &held)?, measurements, options)
+    let estimate = match (&options.fit[..], &options.fixed[..]) {
+        ([], fixed) => {
+            let costs = Costs::of(measurements.model(), &options.sources)?;
+            let held = held(&costs, fixed)?;
+            costs.fit(measurements, &held)?
+        }
+        (_, []) => Parameters::select(measurements, options)?.fit(measurements)?,
+        (_, [Fixed { name, .. }, ..]) => {
+            let problem = "a fit of parameters leaves all else as it is".to_owned();
+            return Err(CalibrateError::Hold {
+                name: name.clone(),
+                problem,
+            });
+        }
+    };
+    judge(estimate, measurements, options)
 }
 
 /// Writes the diff, tests it, and gathers the findings.
@@ -83,10 +120,20 @@ fn judge(
         .iter()
         .map(|unknown| Rewrite::Number(unknown.old))
         .collect_vec();
-    let (_, left) = source::diff(model, sources, &subject.edits(&solution.new));
+    let inputs = measurements
+        .open_inputs()
+        .into_iter()
+        .filter(|&at| !subject.fits_input(at))
+        .collect_vec();
+    let (_, left) = diff(model, sources, &subject.edits(&solution.new));
     let not_in_diff = unknowns
         .iter()
-        .positions(|it| it.extent.as_ref().is_some_and(|own| left.contains(own)))
+        .positions(|it| {
+            it.extent.as_ref().is_some_and(|own| {
+                left.iter()
+                    .any(|it| (&it.file, it.start) == (&own.file, own.start))
+            })
+        })
         .collect_vec();
     not_in_diff
         .iter()
@@ -103,6 +150,7 @@ fn judge(
         unrounded: rows.design.values(&solution.fit.costs),
         measurements,
         rows: &rows,
+        inputs: &inputs,
     };
     let evidence = Evidence {
         score: &score,
@@ -114,14 +162,27 @@ fn judge(
             .filter(|(unknown, new)| new.value() != unknown.old)
             .count(),
         has_open_group,
+        fits_parameters: !options.fit.is_empty(),
     };
     let verdict = evidence.verdict();
-    let diff = if verdict == Verdict::Improves {
+    let parameters = unknowns
+        .iter()
+        .enumerate()
+        .filter(|_| !options.fit.is_empty())
+        .map(|(id, unknown)| {
+            let is_known = verdict.is_success() && solution.statuses[id] == Status::Fitted;
+            (
+                unknown.name.clone(),
+                is_known.then(|| unknown.amount(solution.new[id].value())),
+            )
+        });
+    let parameters = parameters.collect();
+    let text = if verdict == Verdict::Improves {
         unknowns
             .iter()
             .zip(&solution.new)
             .try_for_each(|(unknown, &new)| check_size(unknown, new, sources))?;
-        source::diff(model, sources, &subject.edits(&solution.new)).0
+        diff(model, sources, &subject.edits(&solution.new)).0
     } else {
         solution.new = old;
         score.after.clone_from(&score.before);
@@ -135,12 +196,16 @@ fn judge(
             .collect()
     };
     let next = advice.next.into_iter().map(|(arguments, ids)| Suggestion {
-        arguments: Shown::of(measurements, arguments),
+        arguments: Shown {
+            all: arguments,
+            inputs: inputs.clone(),
+        },
         costs: names(ids),
     });
     Ok(Calibration {
         model: model.name.clone(),
         verdict,
+        parameters,
         rows: RowCounts {
             fitted: solution.fitted_rows.len(),
             outliers: solution.outliers,
@@ -148,7 +213,10 @@ fn judge(
             skipped: rows.skipped.len(),
         },
         costs: Cost::all(unknowns, &solution, sources),
-        groups: Group::all(unknowns, &solution, &advice.within_reach),
+        groups: match options.fit.is_empty() {
+            true => Group::all(unknowns, &solution, &advice.within_reach),
+            false => Group::of_parameters(unknowns, &solution, &advice.within_reach),
+        },
         before,
         after,
         unrounded,
@@ -158,7 +226,7 @@ fn judge(
             .take(options.top.max(1))
             .collect(),
         next: next.collect(),
-        diff,
+        diff: text,
         ignored_columns: measurements.ignored.iter().cloned().collect(),
         missing_sources: sources.missing(model),
         not_in_diff: names(not_in_diff),

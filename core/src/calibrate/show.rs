@@ -1,8 +1,12 @@
 //! A calibration as a report.
 
-use super::{Accuracy, Calibration, Cost, Group, Shown, Status, Sum, Use, source};
+use super::{
+    Accuracy, Calibration, Cost, Group, Shown, Status, Sum, Use, Verdict, sources::family,
+    unknown::shortest_near,
+};
 use crate::{
-    description::Role,
+    Amount,
+    description::{NumberKind, Role},
     report::{Cell, Place, Report, Section, Table},
 };
 use itertools::Itertools;
@@ -22,6 +26,9 @@ impl fmt::Display for Shown {
 
 /// A number to five digits, with no needless zeros.
 fn short(number: f64) -> String {
+    if number != 0.0 && number.abs() < 1e-4 {
+        return format!("{number:.3e}");
+    }
     let decimals = (4.0 - number.abs().log10().floor()).clamp(0.0, 9.0) as usize;
     let text = format!("{number:.decimals$}");
     if decimals == 0 {
@@ -64,8 +71,9 @@ impl Cost {
             Status::Shared => Some("kept: its value is used elsewhere too"),
             Status::Grouped => Some("kept: in a group"),
             Status::Unclear => Some("kept: lost in the noise"),
-            Status::Unused => Some("kept: no row pays it"),
+            Status::Unused => Some("kept: no row depends on it"),
             Status::Hidden => Some("kept: never the dearest"),
+            Status::Bounded => Some("only a bound: from here on no row depends on it"),
             Status::AtMost => Some("an upper bound: never the dearest"),
         };
         let factor = self
@@ -97,11 +105,22 @@ impl Group {
     fn agrees(&self) -> bool {
         self.sums
             .iter()
-            .all(|sum| (sum.fitted - sum.old).abs() < 0.005)
+            .all(|sum| (sum.fitted - sum.old).abs() <= 0.005 * sum.old.abs().min(1.0))
+            && !self.sums.is_empty()
     }
 
     fn show(&self, report: Report) -> Report {
         let names = listed(self.costs.iter().map(|name| format!("`{name}`")), ", ");
+        if self.sums.is_empty() {
+            let way_out = if self.separable {
+                "Vary more arguments, or fit"
+            } else {
+                "No arguments were found that would: fit"
+            };
+            return report.note(format!(
+                "The rows cannot tell {names} apart. {way_out} fewer of them."
+            ));
+        }
         let mut table = Table::new(["sum", "old", "fitted", "±"]).titled(format!(
             "The rows cannot tell {names} apart, and give only this"
         ));
@@ -115,7 +134,7 @@ impl Group {
         }
         let spare = self.costs.len() - self.sums.len();
         report.table(table).note(match self.separable {
-            true => format!("Measure the arguments below, or hold {spare} of them fixed."),
+            true => format!("Vary more arguments, or hold {spare} of them fixed."),
             false => format!("No arguments were found that would. To choose which of them changes, hold {spare} of them fixed."),
         })
     }
@@ -136,6 +155,36 @@ impl Calibration {
         report.with(Section::Listing(self.listing()))
     }
 
+    /// The verdict in words.
+    pub fn headline(&self) -> String {
+        match self.verdict {
+            Verdict::Improves if self.diff.is_empty() => {
+                "the fitted values improve the model".to_owned()
+            }
+            Verdict::Undetermined if !self.parameters.is_empty() => {
+                format!(
+                    "no diff, as the rows do not determine {}",
+                    self.undetermined()
+                )
+            }
+            verdict => verdict.to_string(),
+        }
+    }
+
+    /// The parameters that have no estimate.
+    fn undetermined(&self) -> String {
+        let open = self
+            .costs
+            .iter()
+            .filter(|it| it.status != Status::Fitted && !self.parameters.is_empty());
+        listed(
+            open.map(|it| format!("`{}`", it.name))
+                .collect_vec()
+                .into_iter(),
+            ", ",
+        )
+    }
+
     /// What changes, what that gains, and what it rests on.
     fn outcome(&self) -> String {
         let changes = self
@@ -145,11 +194,15 @@ impl Calibration {
             .map(|cost| format!("`{}` from {} to {}", cost.name, cost.old, short(cost.new)));
         let changes = listed(changes.collect_vec().into_iter(), ", ");
         let (before, after) = (self.before.median_percent, self.after.median_percent);
-        let gain = match self.diff.is_empty() {
+        let gain = match self.verdict != Verdict::Improves {
             true => format!("The model's median error is {before:.1}%."),
             false => format!(
                 "It changes {changes}. The median error goes from {before:.1}% to {after:.1}%."
             ),
+        };
+        let gain = match self.undetermined() {
+            names if names.is_empty() || !self.verdict.is_success() => gain,
+            names => format!("{gain} The rows do not determine {names}."),
         };
         let rows = self.rows;
         format!(
@@ -161,9 +214,9 @@ impl Calibration {
     /// The source of the model and of those that it calls, with the lines that change marked.
     fn listing(&self) -> Table {
         let mut table = Table::new(["line", "source"]).titled("The source before the diff");
-        for model in source::family(&self.original)
+        for model in family(&self.original)
             .iter()
-            .filter(|it| it.role == Role::Model)
+            .filter(|it| it.role != Role::Opaque)
         {
             let mut label = Some(format!("{} in {}", model.name, model.file));
             for (line, text) in (model.source_line..).zip(model.source.lines()) {
@@ -182,7 +235,7 @@ impl Calibration {
     }
 
     fn findings(&self) -> Report {
-        let mut report = Report::new(format!("{}: {}", self.model, self.verdict))
+        let mut report = Report::new(format!("{}: {}", self.model, self.headline()))
             .verdict(self.outcome())
             .table(self.costs_table())
             .plot(self.plot());
@@ -221,7 +274,19 @@ impl Calibration {
             .filter(|table| !table.rows.is_empty())
             .fold(report, Report::table);
         for file in &self.missing_sources {
-            report = report.note(format!("{file} was not found as it was compiled, so constants outside the model's body stay as they are."));
+            report = report.note(format!("{file} was not found as it was compiled, so the diff changes none of its constants."));
+        }
+        let unwritten = self
+            .costs
+            .iter()
+            .filter(|cost| cost.changes() && cost.file.is_empty());
+        let values = unwritten
+            .map(|cost| format!("{}={}", cost.name, cost.new))
+            .join(" ");
+        if !values.is_empty() {
+            report = report.note(format!(
+                "No diff can give these, as no constant's definition spells them: {values}"
+            ));
         }
         if !self.not_in_diff.is_empty() {
             report = report.note(format!(
@@ -240,24 +305,46 @@ impl Calibration {
     }
 
     fn costs_table(&self) -> Table {
-        let mut table = Table::new(["cost", "old", "new", "fitted", "±", "at", ""])
-            .unit(["old", "new", "fitted", "±"], self.unit())
-            .meanings(&[
-                ("old", "The number in the source. A factor on a term is 1."),
-                ("new", "The number after the diff."),
-                ("fitted", "The estimate before rounding."),
-                ("±", "One standard error of the estimate."),
-            ]);
+        let heading = if self.parameters.is_empty() {
+            "cost"
+        } else {
+            "parameter"
+        };
+        let mut table = Table::new([heading, "old", "new", "fitted", "±", "at", ""]).meanings(&[
+            ("old", "The number in the source. A factor on a term is 1."),
+            ("new", "The number after the diff."),
+            ("fitted", "The estimate before rounding."),
+            ("±", "One standard error of the estimate."),
+        ]);
+        if self.parameters.is_empty() {
+            table = table.unit(["old", "new", "fitted", "±"], self.unit());
+        }
         for cost in &self.costs {
+            let figure = |number: Option<f64>| match cost.old {
+                Amount::Whole(_) => number.into(),
+                Amount::Fraction(_) => number.map_or(Cell::Empty, Cell::Real),
+            };
             let file = cost.file.rsplit(['/', '\\']).next().unwrap_or_default();
             let place = format!("{file}:{}", cost.line);
             table.push([
                 cost.name.as_str().into(),
                 cost.old.into(),
-                Cell::number(cost.new),
-                cost.fitted.into(),
-                cost.uncertainty.into(),
-                Cell::link(place, cost.place()),
+                if cost.old.whole().is_some() {
+                    Cell::number(cost.new)
+                } else {
+                    Cell::Real(cost.new)
+                },
+                figure(cost.fitted),
+                figure(cost.uncertainty.map(|error| {
+                    cost.old
+                        .whole()
+                        .map_or(shortest_near(error, error / 50.0), |_| error)
+                })),
+                if file.is_empty() {
+                    Cell::Empty
+                } else {
+                    Cell::link(place, cost.place())
+                },
                 cost.remark().into(),
             ]);
             table.style().is_marked = cost.changes();
@@ -316,11 +403,15 @@ impl Calibration {
                 "Whether the row was fitted to, held out to test the fit, or too far off to count.",
             ),
         ]);
+        let figure = match self.original.kind() {
+            NumberKind::Integer => Cell::number,
+            NumberKind::Float => Cell::Real,
+        };
         for miss in &self.worst {
             let figures = [
-                Cell::number(miss.measured),
-                Cell::number(miss.before),
-                Cell::number(miss.after),
+                figure(miss.measured),
+                figure(miss.before),
+                figure(miss.after),
                 Cell::Percent(miss.percent / 100.0),
             ];
             table.push(

@@ -3,9 +3,9 @@
 use super::{
     CalibrateError, Measurements,
     advice::Advice,
+    diff::Edit,
     fit::Solution,
     rows::Rows,
-    source::Edit,
     unknown::{Rewrite, Unknown},
 };
 use crate::{
@@ -17,6 +17,11 @@ use std::fmt::Debug;
 /// A model in which some numbers can be given other values.
 pub(super) trait Subject: Debug + Send + Sync {
     fn unknowns(&self) -> &[Unknown];
+
+    /// Whether an input is among the unknowns, so that its value in the rows is only a first guess.
+    fn fits_input(&self, _input: usize) -> bool {
+        false
+    }
 
     /// The value of each row, exactly as the patched model would give it.
     fn predictions(

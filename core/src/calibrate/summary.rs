@@ -6,7 +6,6 @@ use super::{
     rows::Rows,
     unknown::{Unknown, old_values},
 };
-use crate::interpret::Arguments;
 use itertools::Itertools;
 
 /// A plot with more points would be a large file, and no clearer.
@@ -15,6 +14,8 @@ const MAX_POINTS: usize = 1000;
 /// Each row's predictions.
 pub(super) struct Score<'a> {
     pub measurements: &'a Measurements,
+    /// The inputs that are worth showing.
+    pub inputs: &'a [usize],
     pub rows: &'a Rows,
     pub before: Vec<f64>,
     pub after: Vec<f64>,
@@ -53,7 +54,10 @@ impl Score<'_> {
         let worst = sizes.k_largest_by(count.min(usable.len()), |a, b| a.0.total_cmp(&b.0));
         let misses = worst.map(|(_, row)| Miss {
             place: self.measurements.place(usable[row]),
-            arguments: Shown::of(self.measurements, self.measurements.arguments(usable[row])),
+            arguments: Shown {
+                all: self.measurements.arguments(usable[row]),
+                inputs: self.inputs.to_vec(),
+            },
             used: self.use_of(solution, row),
             measured: measured[row],
             before: self.before[row],
@@ -73,15 +77,6 @@ impl Score<'_> {
             )
         })
         .collect()
-    }
-}
-
-impl Shown {
-    pub(super) fn of(measurements: &Measurements, all: Arguments) -> Self {
-        Self {
-            all,
-            inputs: measurements.open_inputs(),
-        }
     }
 }
 
@@ -128,6 +123,25 @@ impl Cost {
 }
 
 impl Group {
+    /// Parameters combine in any way, so their group has no sums.
+    pub(super) fn of_parameters(
+        unknowns: &[Unknown],
+        solution: &Solution,
+        within_reach: &[bool],
+    ) -> Vec<Self> {
+        let ids = solution
+            .statuses
+            .iter()
+            .positions(|&status| status == Status::Grouped)
+            .collect_vec();
+        let group = Self {
+            costs: ids.iter().map(|&id| unknowns[id].name.clone()).collect(),
+            sums: Vec::new(),
+            separable: ids.iter().any(|&id| within_reach[id]),
+        };
+        Vec::from_iter((!ids.is_empty()).then_some(group))
+    }
+
     pub(super) fn all(
         unknowns: &[Unknown],
         solution: &Solution,

@@ -1,10 +1,35 @@
 //! A number to fit, and how the source can hold it.
 
-use super::source::Extent;
 use crate::{
-    Amount, Model,
-    description::{Level, LevelId},
+    Amount, Model, Value,
+    description::{Level, LevelId, Site, Type},
 };
+use std::sync::Arc;
+
+/// A line from 1, and a column in characters from 0.
+pub(super) type Position = (u32, u32);
+
+/// A stretch of a source file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Extent {
+    pub file: Arc<str>,
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Extent {
+    pub fn new(file: &str, site: &Site) -> Self {
+        Self {
+            file: file.into(),
+            start: site.start,
+            end: site.end,
+        }
+    }
+
+    pub fn of(model: &Model, site: &Site) -> Self {
+        Self::new(&model.file, site)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Unknown {
@@ -31,6 +56,19 @@ pub(super) enum Notation {
     Float,
     /// An integer term that may be rewritten as a float, with the text that the number multiplies.
     Convertible(Option<String>),
+}
+
+impl Notation {
+    /// A value as a number, if it is one that can be fitted.
+    pub fn of(value: &Value, ty: &Type) -> Option<(f64, Self)> {
+        match (value, ty) {
+            (&Value::Number(number), &Type::Number { max, .. }) => {
+                Some((number as f64, Self::Integer(max)))
+            }
+            (&Value::Float(float), Type::Float) => Some((float, Self::Float)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,10 +141,12 @@ impl Unknown {
         }
     }
 
-    /// Searches from a value that passes a test towards its old one, which does not. It gives the
-    /// nearest that passes.
-    pub fn bisect(&self, mut passing: f64, mut passes: impl FnMut(f64) -> bool) -> f64 {
-        let mut failing = self.old;
+    /// Searches between a value that passes a test and one that fails it, for the last that passes.
+    pub fn bisect(
+        &self,
+        [mut passing, mut failing]: [f64; 2],
+        mut passes: impl FnMut(f64) -> bool,
+    ) -> f64 {
         for _ in 0..u64::BITS {
             let middle = match passing.midpoint(failing) {
                 middle if self.is_whole() => middle.round(),

@@ -51,7 +51,8 @@ pub enum Verdict {
     },
     /// The rows are the same whatever the arguments, as when a timer sees only its own overhead.
     Constant,
-    /// The rows disagree with a sum of costs that other arguments would tell apart.
+    /// The rows disagree with a sum of costs that other arguments would tell apart, or they do not
+    /// determine the parameters.
     Undetermined,
     /// Costs that the source can hold do no better than the old ones.
     NoImprovement {
@@ -88,7 +89,7 @@ impl fmt::Display for Verdict {
                 "no diff, as the model does not explain these rows: they do not change with its arguments",
             ),
             Self::Undetermined => f.write_str(
-                "no diff, as the rows do not show which cost of a group is wrong: vary more arguments, or hold some costs fixed",
+                "no diff, as the rows do not determine what is to be fitted: vary more arguments, or fit fewer numbers",
             ),
             Self::NoImprovement { rejected } => write!(
                 f,
@@ -108,6 +109,8 @@ pub(super) struct Evidence<'a> {
     pub changed: usize,
     /// Whether a group that other arguments would break up is off, and was left so.
     pub has_open_group: bool,
+    /// Whether the unknowns are parameters, whose old values may be mere guesses.
+    pub fits_parameters: bool,
 }
 
 impl Evidence<'_> {
@@ -118,7 +121,9 @@ impl Evidence<'_> {
             unrounded,
             ..
         } = self.score;
-        if self.is_exact(before) {
+        let is_known = |status: &Status| matches!(status, Status::Fitted | Status::Bounded);
+        let is_blind = self.fits_parameters && !self.solution.statuses.iter().any(is_known);
+        if self.is_exact(before) && !is_blind {
             return Verdict::Agrees;
         }
         if let Some(scale) = self.other_scale() {
@@ -137,6 +142,9 @@ impl Evidence<'_> {
             return Verdict::Unexplained {
                 median_percent: median_percent.max(best.median_percent),
             };
+        }
+        if is_blind || self.fits_parameters && self.has_open_group {
+            return Verdict::Undetermined;
         }
         if self.is_constant() {
             return Verdict::Constant;
@@ -197,9 +205,17 @@ impl Evidence<'_> {
     fn is_constant(&self) -> bool {
         let range = |values: &[f64]| {
             let ends = values.iter().minmax_by(|a, b| a.total_cmp(b)).into_option();
-            ends.map_or(0.0, |(least, most)| most - least)
+            // A guess may be off by any factor.
+            ends.map_or(0.0, |(least, most)| {
+                (most - least) / if self.fits_parameters { *most } else { 1.0 }
+            })
         };
-        range(&self.score.after) < MIN_RANGE_KEPT * range(&self.score.before)
+        // A bound leaves as much of the range as the noise can hide.
+        let kept = match self.solution.statuses.contains(&Status::Bounded) {
+            true => MIN_RANGE_KEPT.max(4.0 * self.solution.fit.noise),
+            false => MIN_RANGE_KEPT,
+        };
+        range(&self.score.after) < kept * range(&self.score.before)
     }
 
     /// How many rows it would take, if there are too few.
@@ -242,16 +258,25 @@ impl Evidence<'_> {
         let explains = |predicted: &[f64]| {
             self.accuracy_on_all(predicted).median_percent <= MAX_MEDIAN_PERCENT
         };
-        // A model whose costs are all 1 is only a first guess, and one cost has no proportions.
+        // A model whose costs are all 1 is only a first guess, as is a parameter that no constant
+        // gives, and one cost has no proportions.
         let paid = self
             .unknowns
             .iter()
             .zip(&self.solution.statuses)
             .filter(|(_, status)| **status != Status::Unused);
-        let old = paid.map(|(unknown, _)| unknown.old).collect_vec();
-        let has_proportions = old.len() > 1 && old.iter().any(|&old| old != 0.0 && old != 1.0);
+        let paid = paid.map(|(unknown, _)| unknown).collect_vec();
+        let has_proportions = paid.len() > 1
+            && paid.iter().any(|it| it.old != 0.0 && it.old != 1.0)
+            && paid.iter().all(|it| it.extent.is_some());
+        let scaled = before.iter().map(|old| old * scale).collect_vec();
+        // One parameter may govern most rows, so the others must be off by the same factor too.
+        let is_uniform = || {
+            let mut pairs = scaled.iter().zip(&self.score.unrounded);
+            pairs.all(|(scaled, best)| (0.5..2.0).contains(&(scaled / best)))
+        };
         let is_scaled =
-            has_proportions && explains(&before.iter().map(|old| old * scale).collect_vec());
+            has_proportions && explains(&scaled) && (!self.fits_parameters || is_uniform());
         let is_rounded_away =
             scale < 1.0 && explains(&self.score.unrounded) && !explains(&self.score.after);
         (is_scaled || is_rounded_away).then_some(scale)

@@ -25,7 +25,11 @@ pub use cyclecast_compiler::load::{
     Constant, Contents, Diagnostic, LoadError, Reader, User, Written,
 };
 
+use crate::Model;
 use std::{io, ops::Deref, path::Path, sync::Arc};
+
+/// The files that may be the root of a crate, in the folder of a module or one above it.
+const ROOTS: [&str; 2] = ["lib.rs", "main.rs"];
 
 /// What a file with its `mod`s, or a crate, defines. It dereferences to its [`Contents`].
 ///
@@ -58,6 +62,24 @@ impl Library {
             true => Ok(text.to_owned()),
             false => Err(io::ErrorKind::NotFound.into()),
         })
+    }
+
+    /// The source of a compiled model, if `reader` has the text that it was compiled from under the
+    /// name of its file. This finds the root of its crate, and passes over what cannot be loaded.
+    pub fn around(model: &Model, reader: Reader) -> Option<Self> {
+        let file = Path::new(&model.file);
+        let folders = file.ancestors().skip(1);
+        let roots = folders.flat_map(|folder| ROOTS.map(|name| folder.join(name)));
+        roots
+            .chain([file.to_owned()])
+            .filter(|root| reader(root).is_ok())
+            .find_map(|root| {
+                let library = Self::read_despite_mistakes(&root, reader).ok()?;
+                // rustc keeps the `..` of a `#[path]`.
+                let is_it =
+                    Path::new(&library.counterpart(model)?.file).file_name() == file.file_name();
+                is_it.then_some(library)
+            })
     }
 
     fn read_despite_mistakes(path: &Path, reader: Reader) -> Result<Self, LoadError> {

@@ -12,8 +12,8 @@ use crate::{
     Model,
     calibrate::{
         CalibrateError,
-        source::{Extent, Sources},
-        unknown::{Notation, Role, Unknown},
+        sources::{Sources, family},
+        unknown::{Extent, Notation, Role, Unknown},
     },
     description::{
         Binary, CalleeId, Definition, FloatBinary, LevelId, LevelKind, Node, NumberKind, Op, Site,
@@ -77,8 +77,9 @@ struct Term<'m> {
 
 impl Costs {
     pub fn of(model: &Model, sources: &Sources) -> Result<Self, CalibrateError> {
+        let sharers = sources.sharers(&family(model));
         let mut compiler = Compiler {
-            uses: Uses::new(model, sources),
+            uses: Uses::new(&[std::slice::from_ref(model), &sharers].concat(), sources),
             whole: FxHashMap::default(),
             reads_sites: false,
             is_settled: false,
@@ -86,6 +87,11 @@ impl Costs {
         };
         loop {
             let pinned = compiler.uses.pinned.len();
+            // These are read only for what they pin.
+            for sharer in &sharers {
+                compiler.model(sharer);
+                compiler.pass = Pass::default();
+            }
             let counting = compiler.model(model);
             let Pass {
                 mut unknowns,
@@ -232,16 +238,17 @@ impl Compiler<'_> {
             unreachable!("an amount belongs to a site");
         };
         self.pass.size += 1;
-        if self.reads_sites {
-            let whole = Term {
-                level,
-                place,
-                node: amount,
-                kind: model.kind(),
-                is_convertible: false,
-                is_named: false,
-            };
-            whole.split(scope, &mut terms);
+        let whole = Term {
+            level,
+            place,
+            node: amount,
+            kind: model.kind(),
+            is_convertible: false,
+            is_named: false,
+        };
+        whole.split(scope, &mut terms);
+        if !self.reads_sites {
+            return 0.into();
         }
         let convertible = terms.iter().filter(|term| term.is_convertible);
         let sum: Vec<_> = convertible

@@ -22,7 +22,7 @@ mod uses;
 
 pub(super) use ledger::Counter;
 
-use super::{source::Extent, unknown::Unknown};
+use super::unknown::{Extent, Unknown};
 use crate::{Model, description::LevelId};
 
 /// A model's unknowns, and how to count them.

@@ -7,11 +7,11 @@ use crate::{
         CalibrateError, Measurements, Status,
         advice::advise,
         design::{Count, Design},
+        diff::{Edit, is_operand},
         fit::Solution,
         rows::Rows,
-        source::{Change, Edit, is_operand},
         subject::{Estimate, Subject},
-        unknown::{Notation, Rewrite, Role, Unknown},
+        unknown::{Notation, Rewrite, Unknown},
     },
     description::{FaultId, NumberKind},
     interpret::{Arguments, InterpretError},
@@ -174,37 +174,6 @@ impl Subject for Costs {
             }
         }
         edits
-    }
-}
-
-impl Unknown {
-    /// What gives it a value in the source, if it is written there.
-    pub fn edit(&self, new: Rewrite) -> Option<Edit> {
-        let number = match self.is_whole() {
-            true => new.value().to_string(),
-            false => format!("{:?}", new.value()),
-        };
-        let around = |before: String, after: String| Change::Around(before, after);
-        let change = match (&self.notation, new) {
-            (Notation::Convertible(None), _) => Change::Text(number),
-            (Notation::Convertible(Some(operand)), _) if is_operand(operand) => {
-                Change::Text(format!("{number} * {operand} as f64"))
-            }
-            (Notation::Convertible(Some(operand)), _) => {
-                Change::Text(format!("{number} * ({operand}) as f64"))
-            }
-            (_, Rewrite::Scale(1, below @ 2..)) => around(String::new(), format!(" / {below}")),
-            (_, Rewrite::Scale(above, below @ 2..)) => {
-                around(String::new(), format!(" * {above} / {below}"))
-            }
-            _ if matches!(self.role, Role::Term | Role::Part) => Change::Number(number),
-            _ => around(format!("{number} * "), String::new()),
-        };
-        Some(Edit {
-            extent: self.extent.clone()?,
-            text: self.text.clone(),
-            change,
-        })
     }
 }
 

@@ -3,7 +3,8 @@
 use super::uses::{Access, Scope, Uses, field_value};
 use crate::{
     calibrate::{
-        source::{Layout, suffix_max},
+        diff::suffix_max,
+        sources::Layout,
         unknown::{Notation, Unknown},
     },
     description::{Binary, Check, FloatBinary, LevelId, Node, NumberKind, Op, PlaceId, Type},
@@ -170,7 +171,7 @@ impl<'a, 's, 'm> Pricer<'a, 's, 'm> {
 
     fn constant(&mut self, layout: &Layout, path: &[Access<'m>]) -> Option<Node> {
         match (layout, path) {
-            (Layout::Number(number), []) => self.once(number.into()),
+            (Layout::Literal(number), []) => self.once(number.clone()),
             (Layout::Parts(parts), [first, rest @ ..]) => {
                 self.select(*first, parts.len(), |pricer, at| {
                     pricer.constant(&parts[at], rest)

@@ -3,9 +3,13 @@
 
 use crate::{
     Model,
-    calibrate::source::{Extent, Layout, Sources, family},
+    calibrate::{
+        sources::{Layout, Sources, family},
+        unknown::Extent,
+    },
     description::{Binary, ConstantId, FaultId, FloatBinary, Node, Op, PlaceId, Var},
 };
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -124,8 +128,8 @@ pub(super) struct Uses<'s> {
 }
 
 impl<'s> Uses<'s> {
-    pub fn new(model: &Model, sources: &'s Sources) -> Self {
-        let family = family(model);
+    pub fn new(models: &[Model], sources: &'s Sources) -> Self {
+        let family: Vec<_> = models.iter().flat_map(family).unique().collect();
         let mut uses = Self {
             sources,
             family: family.clone(),
@@ -154,11 +158,7 @@ impl<'s> Uses<'s> {
 
     /// How a constant is written.
     pub fn layout(&mut self, model: &Model, constant: ConstantId) -> Rc<Layout> {
-        let find = || {
-            self.sources
-                .cost_layout(&self.family, model, constant)
-                .into()
-        };
+        let find = || self.sources.layout(&self.family, model, constant).into();
         self.layouts
             .entry((model.clone(), constant))
             .or_insert_with(find)
@@ -278,7 +278,7 @@ impl<'s> Uses<'s> {
 
     fn pin_written(&mut self, layout: &Layout, path: &[Access]) {
         match layout {
-            Layout::Number(number) => drop(self.pinned.insert(number.extent.clone())),
+            Layout::Literal(number) => self.pinned.extend(number.extent.clone()),
             Layout::Parts(parts) => {
                 let reached = parts
                     .iter()

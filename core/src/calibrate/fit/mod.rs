@@ -7,7 +7,7 @@ mod rounding;
 mod structure;
 
 pub(super) use quadratic::Quadratic;
-pub(super) use robust::Fit;
+pub(super) use robust::{Fit, loss, noise_of};
 pub(super) use structure::Structure;
 
 use super::{
@@ -22,6 +22,8 @@ use robust::{MIN_NOISE, Problem};
 const TEST_SHARE: usize = 5;
 /// A loss that grows by less has not changed: it is two deviations.
 const SLACK: f64 = 2.0;
+/// Counts are exact, so a cost is a mix of others only if no more than rounding lies outside them.
+const MIN_PIVOT: f64 = 1e-11;
 
 /// A fit, and what is known of each unknown.
 pub(super) struct Solution {
@@ -35,6 +37,8 @@ pub(super) struct Solution {
     /// The relative deviation of those rows, if there are more of them than of free costs.
     pub deviation: Option<f64>,
     pub statuses: Vec<Status>,
+    /// The errors of the unknowns that have no slope to take one from.
+    pub errors: Vec<(usize, f64)>,
     /// What to write for each unknown.
     pub new: Vec<Rewrite>,
 }
@@ -48,15 +52,65 @@ struct Solver<'a> {
     fit: Fit,
 }
 
+/// The rows to fit to, and those to test on.
+pub(super) fn split(rows: usize) -> [Vec<usize>; 2] {
+    let mut fitted = (0..rows).collect_vec();
+    fastrand::Rng::with_seed(0).shuffle(&mut fitted);
+    let tested = fitted.split_off(rows - rows / TEST_SHARE);
+    // In order, they are read much faster.
+    [fitted, tested].map(|rows| rows.into_iter().sorted_unstable().collect())
+}
+
 impl Solution {
+    /// What some rows say of the free unknowns, near a fit. See [`Structure::of`] for `min_pivot`.
+    pub fn around(
+        design: &Design,
+        fit: Fit,
+        [fitted_rows, test_rows]: [Vec<usize>; 2],
+        (free, min_pivot): (&[bool], f64),
+    ) -> Self {
+        let (mut point, mut inliers, mut squares) = (design.at(&fit.costs), 0_usize, 0.0);
+        let quadratic = Quadratic::sum(&fit.costs, &fitted_rows, |row, gradient| {
+            let residual = point.gradient(row, gradient);
+            let counts = !fit.is_outlier(residual);
+            if counts {
+                inliers += 1;
+                squares += residual * residual;
+            }
+            (residual, counts.into())
+        });
+        let structure = Structure::of(&quadratic, free, min_pivot);
+        let mut statuses = free
+            .iter()
+            .map(|&free| if free { Status::Fitted } else { Status::Held })
+            .collect_vec();
+        structure
+            .repeats
+            .iter()
+            .for_each(|&(id, _)| statuses[id] = Status::Unused);
+        structure
+            .groups(free.len())
+            .into_iter()
+            .flatten()
+            .for_each(|id| statuses[id] = Status::Grouped);
+        let spare_rows = inliers.saturating_sub(structure.basis.len());
+        Self {
+            outliers: fitted_rows.len() - inliers,
+            deviation: (spare_rows > 0).then(|| (squares / spare_rows as f64).sqrt()),
+            fit,
+            fitted_rows,
+            test_rows,
+            quadratic,
+            structure,
+            statuses,
+            errors: Vec::new(),
+            new: Vec::new(),
+        }
+    }
+
     /// `held` has the value of each unknown that must not move.
     pub fn find(design: &Design, unknowns: &[Unknown], held: &[Option<f64>]) -> Self {
-        let mut fitted_rows = (0..design.len()).collect_vec();
-        fastrand::Rng::with_seed(0).shuffle(&mut fitted_rows);
-        let mut test_rows = fitted_rows.split_off(design.len() - design.len() / TEST_SHARE);
-        // In order, they are read much faster.
-        fitted_rows.sort_unstable();
-        test_rows.sort_unstable();
+        let [fitted_rows, test_rows] = split(design.len());
         let guess = unknowns
             .iter()
             .zip(held)
@@ -126,6 +180,9 @@ impl Solution {
 
     /// The standard error of one of the basis, or of its group's sum.
     pub fn uncertainty(&self, id: usize) -> Option<f64> {
+        if let Some(&(_, error)) = self.errors.iter().find(|&&(own, _)| own == id) {
+            return Some(error);
+        }
         let at = self.structure.basis.iter().position(|&own| own == id)?;
         Some(self.structure.variances[at].sqrt() * self.deviation?)
     }
@@ -148,47 +205,31 @@ impl Solver<'_> {
         .refine(&mut self.fit);
     }
 
-    /// Least squares on the rows that are no outliers, and their residuals.
-    fn inliers(&self) -> (Quadratic, Vec<f64>) {
-        let (mut point, mut residuals) = (self.design.at(&self.fit.costs), Vec::new());
-        let quadratic = Quadratic::sum(&self.fit.costs, &self.fitted_rows, |row, gradient| {
-            let residual = point.gradient(row, gradient);
-            let counts = !self.fit.is_outlier(residual);
-            residuals.extend(counts.then_some(residual));
-            (residual, counts.into())
-        });
-        (quadratic, residuals)
+    fn solution(&self) -> Solution {
+        let rows = [self.fitted_rows.clone(), self.test_rows.clone()];
+        Solution::around(
+            self.design,
+            self.fit.clone(),
+            rows,
+            (&self.free(), MIN_PIVOT),
+        )
     }
 
     fn finish(mut self) -> Solution {
-        let (mut quadratic, mut residuals) = self.inliers();
-        let mut structure = Structure::of(&quadratic, &self.free());
+        let mut solution = self.solution();
         for step in [Self::take_back_news, Self::hold_spares, Self::bound_hidden] {
-            if step(&mut self, &structure) {
+            if step(&mut self, &solution.structure) {
                 self.refit();
-                (quadratic, residuals) = self.inliers();
-                structure = Structure::of(&quadratic, &self.free());
+                solution = self.solution();
             }
         }
-        for (id, _) in &structure.repeats {
-            self.statuses[*id] = Status::Unused;
+        for id in self
+            .statuses
+            .iter()
+            .positions(|&status| status != Status::Fitted)
+        {
+            solution.statuses[id] = self.statuses[id];
         }
-        for id in structure.groups(self.unknowns.len()).into_iter().flatten() {
-            self.statuses[id] = Status::Grouped;
-        }
-        let spare_rows = residuals.len().saturating_sub(structure.basis.len());
-        let squares: f64 = residuals.iter().map(|residual| residual * residual).sum();
-        let mut solution = Solution {
-            outliers: self.fitted_rows.len() - residuals.len(),
-            deviation: (spare_rows > 0).then(|| (squares / spare_rows as f64).sqrt()),
-            fit: self.fit,
-            fitted_rows: self.fitted_rows,
-            test_rows: self.test_rows,
-            quadratic,
-            structure,
-            statuses: self.statuses,
-            new: Vec::new(),
-        };
         solution.round(self.unknowns);
         solution
     }
@@ -296,7 +337,7 @@ impl Solver<'_> {
             .iter()
             .for_each(|&id| self.statuses[id] = Status::Hidden);
         for id in too_dear {
-            self.unknowns[id].bisect(0.0, |cost| accepts(id, cost));
+            self.unknowns[id].bisect([0.0, self.unknowns[id].old], |cost| accepts(id, cost));
             self.statuses[id] = Status::AtMost;
         }
         !hidden.is_empty()

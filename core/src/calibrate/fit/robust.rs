@@ -40,6 +40,11 @@ impl Fit {
         loss(&residuals.collect_vec(), self.noise)
     }
 
+    /// How much a row counts in a step of least squares on the loss.
+    pub fn weight(&self, residual: f64) -> f64 {
+        1.0 / (1.0 + (residual / (WIDTH * self.noise)).powi(2))
+    }
+
     pub fn is_outlier(&self, residual: f64) -> bool {
         residual.abs() > (OUTLIER.0 * self.noise).max(OUTLIER.1)
     }
@@ -72,11 +77,18 @@ impl Pace {
 }
 
 /// In units of the variance, so that it is half a chi-square where the noise is normal.
-fn loss(residuals: &[f64], noise: f64) -> f64 {
+pub fn loss(residuals: &[f64], noise: f64) -> f64 {
     let terms = residuals
         .iter()
         .map(|residual| (residual / (WIDTH * noise)).powi(2).ln_1p());
     terms.sum::<f64>() * WIDTH * WIDTH / 2.0
+}
+
+/// The median's estimate of the deviation, past the rows that so many unknowns could fit exactly.
+pub fn noise_of(residuals: &[f64], unknowns: usize) -> f64 {
+    const MEDIAN_OF_NORMAL: f64 = 0.6745;
+    let sizes = residuals.iter().map(|residual| residual.abs()).collect();
+    (nth(sizes, (residuals.len() + unknowns) / 2) / MEDIAN_OF_NORMAL).max(MIN_NOISE)
 }
 
 fn nth(mut values: Vec<f64>, position: usize) -> f64 {
@@ -192,18 +204,10 @@ impl Problem<'_> {
         self.rows.iter().map(|&row| point.residual(row)).collect()
     }
 
-    /// The median's estimate of the deviation, past the rows that the free costs could fit exactly.
-    fn noise(self, residuals: &[f64]) -> f64 {
-        const MEDIAN_OF_NORMAL: f64 = 0.6745;
-        let free = self.free.iter().filter(|&&free| free).count();
-        let sizes = residuals.iter().map(|residual| residual.abs()).collect();
-        (nth(sizes, (residuals.len() + free) / 2) / MEDIAN_OF_NORMAL).max(MIN_NOISE)
-    }
-
     fn descend(self, fit: &mut Fit, pace: Pace) {
         let mut residuals = self.residuals(&fit.costs, pace.softness);
         for _ in 0..pace.iterations {
-            let noise = self.noise(&residuals);
+            let noise = noise_of(&residuals, self.free.iter().filter(|&&free| free).count());
             fit.noise = noise.max(fit.noise / pace.narrowing);
             let quadratic = self.approximate(fit, pace.softness);
             let mut target = fit.costs.clone();
@@ -238,10 +242,7 @@ impl Problem<'_> {
         point.softness = softness;
         Quadratic::sum(&fit.costs, self.rows, |row, gradient| {
             let residual = point.gradient(row, gradient);
-            let (weight, excess) = (
-                1.0 / (1.0 + (residual / (WIDTH * fit.noise)).powi(2)),
-                -(-residual).exp_m1(),
-            );
+            let (weight, excess) = (fit.weight(residual), -(-residual).exp_m1());
             (
                 excess,
                 if residual == 0.0 {

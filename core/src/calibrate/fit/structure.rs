@@ -5,28 +5,25 @@ use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use petgraph::unionfind::UnionFind;
 
-/// An unknown is a mix of others if less than this of its square lies outside them.
-const MIN_PIVOT: f64 = 1e-11;
-/// A smaller part in such a mix is rounding.
-const MIN_SHARE: f64 = 1e-6;
-
 /// The free unknowns, as a basis and those that only repeat it.
 pub struct Structure {
     pub basis: Vec<usize>,
-    /// Each with how much of which in the basis it amounts to. That is none if no row pays it.
+    /// The others, each with the weighted sum of the basis that its column equals. That is empty
+    /// if no row depends on it.
     pub repeats: Vec<(usize, Vec<(usize, f64)>)>,
     /// For each of the basis, its variance at a noise of 1.
     pub variances: Vec<f64>,
 }
 
 impl Structure {
-    pub fn of(quadratic: &Quadratic, free: &[bool]) -> Self {
+    /// An unknown is a mix of others if less than `min_pivot` of its square lies outside them.
+    pub fn of(quadratic: &Quadratic, free: &[bool], min_pivot: f64) -> Self {
         let (paid, unpaid): (Vec<_>, Vec<_>) = free
             .iter()
             .positions(|&free| free)
             .partition(|&id| quadratic.gram[(id, id)] > 0.0);
         let (gram, scales) = quadratic.normalised(&paid);
-        let (kept, lower) = factorise(gram.clone());
+        let (kept, lower) = factorise(gram.clone(), min_pivot);
         let identity = DMatrix::identity(kept.len(), kept.len());
         let root = lower.solve_lower_triangular(&identity).unwrap_or(identity);
         let repeats = (0..paid.len()).filter(|at| !kept.contains(at)).map(|at| {
@@ -34,7 +31,7 @@ impl Structure {
             let shares = kept
                 .iter()
                 .zip(&mix)
-                .filter(|(_, share)| share.abs() > MIN_SHARE);
+                .filter(|(_, share)| share.abs() > min_pivot.sqrt());
             (
                 paid[at],
                 shares
@@ -90,11 +87,11 @@ impl Structure {
 
 /// Cholesky's factor of the columns that are independent, and which those are. Of good pivots it
 /// takes the first, so that reports follow the source.
-fn factorise(mut rest: DMatrix<f64>) -> (Vec<usize>, DMatrix<f64>) {
+fn factorise(mut rest: DMatrix<f64>, min_pivot: f64) -> (Vec<usize>, DMatrix<f64>) {
     let (mut kept, mut columns) = (Vec::new(), Vec::<DVector<f64>>::new());
     loop {
         let diagonal = rest.diagonal();
-        let enough = MIN_PIVOT.max(diagonal.iter().copied().fold(0.0, f64::max) / 16.0);
+        let enough = min_pivot.max(diagonal.iter().copied().fold(0.0, f64::max) / 16.0);
         let Some(pivot) = diagonal.iter().position(|&square| square >= enough) else {
             let lower = DMatrix::from_fn(kept.len(), kept.len(), |i, j| {
                 if j <= i { columns[j][kept[i]] } else { 0.0 }

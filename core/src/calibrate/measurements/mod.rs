@@ -2,6 +2,8 @@
 
 mod trace;
 
+pub(super) use trace::cost_along;
+
 use super::CalibrateError;
 use crate::{
     Model,

@@ -2,6 +2,7 @@
 
 use super::{Measurements, Portion};
 use crate::{
+    Amount,
     calibrate::CalibrateError,
     compare::{Comparison, MeasuredLevel, Measurement},
     description::{LevelId, LevelKind},
@@ -56,7 +57,17 @@ impl Measurements {
     }
 }
 
-fn route(breakdown: &Breakdown, site: &Part) -> Vec<LevelId> {
+/// What the sites at the ends of some routes cost.
+pub fn cost_along(breakdown: &Breakdown<Amount>, routes: &[Vec<LevelId>]) -> Amount {
+    let sites = breakdown
+        .parts
+        .iter()
+        .filter(|part| matches!(part.level().kind, LevelKind::Site(_)));
+    let chosen = sites.filter(|site| routes.contains(&route(breakdown, site)));
+    chosen.fold(Amount::default(), |sum, site| sum.saturating_add(site.cost))
+}
+
+fn route<C>(breakdown: &Breakdown<C>, site: &Part<C>) -> Vec<LevelId> {
     let outwards = successors(Some(site), |part| {
         part.parent.map(|parent| &breakdown.parts[parent])
     });

@@ -1,6 +1,10 @@
 //! New costs as a unified diff.
 
-use super::{Extent, Position, Sources, family};
+use super::{
+    Sources,
+    sources::family,
+    unknown::{Extent, Notation, Position, Rewrite, Role, Unknown},
+};
 use crate::Model;
 use diffy::{HunkRange, Line};
 use itertools::Itertools;
@@ -23,7 +27,7 @@ pub enum Change {
 }
 
 /// The value and the suffix of a literal.
-pub(super) fn literal(text: &str) -> Option<(f64, &str)> {
+fn literal(text: &str) -> Option<(f64, &str)> {
     let mut suffixes = ["u8", "u16", "u32", "u64", "usize", "f64"].into_iter();
     let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
         .into_iter()
@@ -115,6 +119,37 @@ impl Edit {
             Change::Text(text) => text.clone(),
             Change::Around(before, after) if is_operand(old) => format!("{before}{old}{after}"),
             Change::Around(before, after) => format!("{before}({old}){after}"),
+        })
+    }
+}
+
+impl Unknown {
+    /// What gives it a value in the source, if it is written there.
+    pub fn edit(&self, new: Rewrite) -> Option<Edit> {
+        let number = match self.is_whole() {
+            true => new.value().to_string(),
+            false => format!("{:?}", new.value()),
+        };
+        let around = |before: String, after: String| Change::Around(before, after);
+        let change = match (&self.notation, new) {
+            (Notation::Convertible(None), _) => Change::Text(number),
+            (Notation::Convertible(Some(operand)), _) if is_operand(operand) => {
+                Change::Text(format!("{number} * {operand} as f64"))
+            }
+            (Notation::Convertible(Some(operand)), _) => {
+                Change::Text(format!("{number} * ({operand}) as f64"))
+            }
+            (_, Rewrite::Scale(1, below @ 2..)) => around(String::new(), format!(" / {below}")),
+            (_, Rewrite::Scale(above, below @ 2..)) => {
+                around(String::new(), format!(" * {above} / {below}"))
+            }
+            _ if matches!(self.role, Role::Term | Role::Part) => Change::Number(number),
+            _ => around(format!("{number} * "), String::new()),
+        };
+        Some(Edit {
+            extent: self.extent.clone()?,
+            text: self.text.clone(),
+            change,
         })
     }
 }
