@@ -49,7 +49,7 @@ impl Generator {
 
     pub fn cost(&mut self, amount: Twin) -> Twin {
         let (model, plain) = match (self.is_fractional, self.random.u32(..6)) {
-            (false, 0) => (
+            (false, 0) if self.wild || self.moving.is_empty() => (
                 "{ let _named = cost!({0}); require!(_named != 13, \"{_named}\"); }\n",
                 "Some({0}).filter(|&it| it != 13)?",
             ),

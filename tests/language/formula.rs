@@ -12,20 +12,14 @@ use cyclecast::explain::Formula;
 use std::collections::HashMap;
 
 pub fn evaluate<'a>(formula: &'a Formula, values: impl Iterator<Item = (&'a str, u64)>) -> f64 {
-    let mut names: HashMap<_, _> = values.map(|(name, value)| (name, value as f64)).collect();
-    for (name, meaning) in &formula.definitions {
-        let value = Reader {
-            rest: meaning,
-            names: &names,
-        }
-        .binary(0);
-        assert!(
-            names.insert(name, value).is_none(),
-            "`{name}` has two meanings"
-        );
+    let names: HashMap<_, _> = values.map(|(name, value)| (name, value as f64)).collect();
+    for (position, (name, _)) in formula.definitions.iter().enumerate() {
+        let is_new = formula.definitions[..position].iter().all(|(earlier, _)| earlier != name);
+        assert!(is_new && !names.contains_key(&**name), "`{name}` has two meanings");
     }
     let mut reader = Reader {
         rest: &formula.expression,
+        formula,
         names: &names,
     };
     let value = reader.binary(0);
@@ -58,6 +52,7 @@ const OPERATORS: [&[Operator]; 5] = [
 
 struct Reader<'a> {
     rest: &'a str,
+    formula: &'a Formula,
     names: &'a HashMap<&'a str, f64>,
 }
 
@@ -106,6 +101,7 @@ impl Reader<'_> {
             let _ = names.insert(index, trip as f64);
             Reader {
                 rest: body,
+                formula: self.formula,
                 names: &names,
             }
             .binary(0)
@@ -154,7 +150,10 @@ impl Reader<'_> {
             return self.arms();
         }
         if !self.eat("(") {
-            return word.parse().unwrap_or_else(|_| self.names[word]);
+            return match self.formula.definitions.iter().find(|(name, _)| name == word) {
+ Some((_, meaning)) => Reader { rest: meaning, ..*self }.binary(0),
+ None => word.parse().unwrap_or_else(|_| self.names[word]),
+ };
         }
         if let Some(terms) = self.terms().map(Vec::into_iter) {
             return match word {
@@ -164,6 +163,8 @@ impl Reader<'_> {
             };
         }
         match word {
+            "saturating_mul" => self.until(",") * self.until(")"),
+            "saturating_add" => self.until(",") + self.until(")"),
             "round" => self.until(")").round(),
             "gcd" => {
                 let (a, b) = (self.until(",") as u64, self.until(")") as u64);

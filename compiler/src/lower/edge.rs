@@ -195,14 +195,16 @@ impl Settler {
             self.is_at_most(&left, &right),
             self.is_at_most(&right, &left),
         );
+        // Both hold if there can be no such tile. The side that does not move then keeps the loop closed.
+        let takes_first = |operator| if rises && falls { !left.shares_an_atom(&self.moving) } else { rises == (operator == Min) };
         let settled = match node.op {
-            Op::Less if self.is_below(&left, &right) => node.clone().becomes(true.into()),
             Op::Less if falls => node.clone().becomes(false.into()),
+            Op::Less if self.is_below(&left, &right) => node.clone().becomes(true.into()),
             Op::Equal if self.is_below(&left, &right) || self.is_below(&right, &left) => {
                 node.clone().becomes(false.into())
             }
             Op::Binary(operator @ (Min | Max), _) if rises || falls => {
-                match rises == (operator == Min) {
+                match takes_first(operator) {
                     true => second.then(first).folded(),
                     false => first.then(second).folded(),
                 }

@@ -12,7 +12,7 @@ mod term;
 mod terms;
 
 pub(crate) use specialise::{
-    Call, Constraint, Loops, Reading, specialise, specialise_for_reading, specialise_on,
+    Call, Constraint, Loops, Reading, specialise, specialise_for_reading,
 };
 pub(crate) use term::{Carried, Id, Run, Span, Term};
 pub(crate) use terms::Terms;

@@ -7,6 +7,8 @@ use super::{
 
 /// A shorter atom is never named.
 const MIN_NAMED: usize = 14;
+/// The same for one with a loop's index in it, whose name the reader must expand in its place.
+const MIN_NAMED_IN_LOOP: usize = 100;
 /// The characters that a name must save, which is about what its line takes.
 const MIN_SAVED: usize = 24;
 /// Stands on both sides of an atom's number, until it is known how often that occurs.
@@ -31,9 +33,12 @@ impl Atom {
         *binding == Binding::Tight && (least || text.starts_with('['))
     }
 
-    /// Whether it is long, and means the same everywhere.
+    /// Whether it is long enough for a name.
     pub fn may_be_named(&self) -> bool {
-        self.indices == 0 && (self.text.0.len() >= MIN_NAMED || self.text.0.contains(MARK))
+        match self.indices {
+            0 => self.text.0.len() >= MIN_NAMED || self.text.0.contains(MARK),
+            _ => self.text.0.len() >= MIN_NAMED_IN_LOOP,
+        }
     }
 
     /// What to write for the atom of this number.

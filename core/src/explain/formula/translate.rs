@@ -358,6 +358,12 @@ impl Translator<'_> {
                 then
             });
         }
+        // With no trips, the greatest is 0.
+        if let (&Term::Less(Id::ZERO, trips), &Term::Loop(span, Combine::Max)) = (&self.terms[test], &self.terms[branches[0]])
+            && (span.start, span.end, otherwise.is_zero()) == (Id::ZERO, trips, true)
+        {
+            return Some(then);
+        }
         let shared = then.common(&otherwise);
         let (then, otherwise) = (then.minus(&shared)?, otherwise.minus(&shared)?);
         let indices = self.terms.indices(id);

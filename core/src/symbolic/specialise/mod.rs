@@ -54,14 +54,8 @@ pub(crate) struct Constraint {
     pub error: Failure,
 }
 
-/// Specialises a model on a term for each of its inputs, which are its parameters with every struct
-/// taken apart.
-pub(crate) fn specialise_on(terms: &mut Terms, model: &Model, inputs: &[Id]) -> Specialised {
-    let parameters = parameters(terms, model, inputs);
-    specialise(terms, model, &parameters)
-}
-
-/// The same for a formula, which tests no condition that is settled where it stands.
+/// Specialises a model for a formula, which tests no condition that is settled where it stands. Its
+/// inputs are its parameters with every struct taken apart.
 pub(crate) fn specialise_for_reading(
     terms: &mut Terms,
     model: &Model,
