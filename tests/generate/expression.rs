@@ -218,12 +218,10 @@ impl Generator {
             5 => {
                 let method = self.pick(&["{0}.min({1})", "{0}.max({1})", "{0}.abs_diff({1})"]);
                 let (moving, fixed) = (self.near_index(), self.fixed(1));
-                let fixed = if method.contains("max") {
-                    fixed.at_least_zero()
-                } else {
-                    fixed
-                };
-                Twin::both(method, &[moving, fixed])
+                match method.contains("max") {
+                    true => Twin::both(method, &[moving.at_least_zero(), fixed.at_least_zero()]),
+                    false => Twin::both(method, &[moving, fixed]),
+                }
             }
             6 => Twin::both(
                 "(if {0} { {1} } else { {2} })",

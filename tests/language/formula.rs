@@ -14,8 +14,13 @@ use std::collections::HashMap;
 pub fn evaluate<'a>(formula: &'a Formula, values: impl Iterator<Item = (&'a str, u64)>) -> f64 {
     let names: HashMap<_, _> = values.map(|(name, value)| (name, value as f64)).collect();
     for (position, (name, _)) in formula.definitions.iter().enumerate() {
-        let is_new = formula.definitions[..position].iter().all(|(earlier, _)| earlier != name);
-        assert!(is_new && !names.contains_key(&**name), "`{name}` has two meanings");
+        let is_new = formula.definitions[..position]
+            .iter()
+            .all(|(earlier, _)| earlier != name);
+        assert!(
+            is_new && !names.contains_key(&**name),
+            "`{name}` has two meanings"
+        );
     }
     let mut reader = Reader {
         rest: &formula.expression,
@@ -150,10 +155,19 @@ impl Reader<'_> {
             return self.arms();
         }
         if !self.eat("(") {
-            return match self.formula.definitions.iter().find(|(name, _)| name == word) {
- Some((_, meaning)) => Reader { rest: meaning, ..*self }.binary(0),
- None => word.parse().unwrap_or_else(|_| self.names[word]),
- };
+            return match self
+                .formula
+                .definitions
+                .iter()
+                .find(|(name, _)| name == word)
+            {
+                Some((_, meaning)) => Reader {
+                    rest: meaning,
+                    ..*self
+                }
+                .binary(0),
+                None => word.parse().unwrap_or_else(|_| self.names[word]),
+            };
         }
         if let Some(terms) = self.terms().map(Vec::into_iter) {
             return match word {

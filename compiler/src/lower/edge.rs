@@ -8,7 +8,7 @@
 use super::{
     close::Budget,
     facts::{Algebra, Facts, Polynomial},
-    fold::{Fold, join},
+    fold::{Fold, join, neutral},
     loops::{Loop, Lowerer, unless_empty},
 };
 use crate::function::Lets;
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
         )?;
         let short = rest
             .is_positive()
-            .choose(short_body, super::neutral(it.combine, it.kind));
+            .choose(short_body, neutral(it.combine, it.kind));
         let both = lets.around(join(it.combine, it.kind, [whole, short]));
         // With no trips, the length may not even be one.
         Some(
@@ -113,10 +113,11 @@ impl Lowerer<'_> {
             end,
             has_settled: false,
         };
-        let whole_body = settler.settle(it.body.clone());
-        if !settler.has_settled {
-            return None;
-        }
+        // The tile may be known to be longer than the whole.
+        let whole_body = match settler.facts.imply(&Polynomial::constant(-1)) {
+            true => neutral(it.combine, it.kind),
+            false => settler.settle(it.body.clone()),
+        };
         // Both `left` and `rest` are the length of the short tile.
         let short = settler.algebra.polynomial(&rest)?;
         let is_short =
@@ -127,7 +128,7 @@ impl Lowerer<'_> {
         let short_body = settler
             .settle(it.body.clone())
             .substituted(it.index, &whole);
-        Some(Tiles {
+        settler.has_settled.then_some(Tiles {
             lets,
             whole,
             whole_body,
@@ -195,8 +196,6 @@ impl Settler {
             self.is_at_most(&left, &right),
             self.is_at_most(&right, &left),
         );
-        // Both hold if there can be no such tile. The side that does not move then keeps the loop closed.
-        let takes_first = |operator| if rises && falls { !left.shares_an_atom(&self.moving) } else { rises == (operator == Min) };
         let settled = match node.op {
             Op::Less if falls => node.clone().becomes(false.into()),
             Op::Less if self.is_below(&left, &right) => node.clone().becomes(true.into()),
@@ -204,7 +203,7 @@ impl Settler {
                 node.clone().becomes(false.into())
             }
             Op::Binary(operator @ (Min | Max), _) if rises || falls => {
-                match takes_first(operator) {
+                match rises == (operator == Min) {
                     true => second.then(first).folded(),
                     false => first.then(second).folded(),
                 }

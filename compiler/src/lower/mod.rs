@@ -20,6 +20,9 @@ use cyclecast_ir::{Form, LevelKind, Node, Op};
 use fold::Fold;
 use loops::Lowerer;
 
+/// A closed form that adds no more nodes than this reads as well as its loops.
+const MAX_GROWTH: usize = 40;
+
 /// Gives a function its expressions, none of which has a `For` left.
 pub fn function(function: &mut Function) {
     let mut parsed = std::mem::replace(&mut function.definition.cost, 0.into());
@@ -30,7 +33,8 @@ pub fn function(function: &mut Function) {
     let undecided = is_contested
         .then(|| undecided(parsed.clone(), function, running.len()))
         .flatten();
-    let is_long = 2 * cost.size() > 3 * parsed.size();
+    let is_long =
+        cost.size() > parsed.size() + MAX_GROWTH || cost.any(&|op| matches!(op, Op::Series(..)));
     let nest = is_long.then(|| Lowerer::lower(parsed, function, None).0.unmarked());
     let definition = &mut function.definition;
     for (id, level) in definition.levels.iter_mut().enumerate() {

@@ -129,9 +129,12 @@ impl Lowerer<'_> {
         });
         let dearest = lets.around(dearest.expect("shares can always be run"));
         if !self.closes_loops() {
- return dearest.simplified();
- }
- it.trips.is_positive().choose(dearest, enter(0.into())).simplified()
+            return dearest.simplified();
+        }
+        it.trips
+            .is_positive()
+            .choose(dearest, enter(0.into()))
+            .simplified()
     }
 }
 
@@ -213,15 +216,38 @@ impl Sharer<'_, '_> {
                 let worker = fresh(&mut self.lowerer.function.definition.variables, "worker");
                 let left = SaturatingSub.of(trips.clone(), Mul.of(worker.into(), spacing.clone()));
                 let (busy, own_trips) = match is_round_robin {
-                    true => (Min.of(workers.clone(), trips.clone()), DivCeil.of(left, workers.clone())),
-                    false => (DivCeil.of(trips.clone(), long.trips.clone()), Min.of(long.trips, left)),
+                    true => (
+                        Min.of(workers.clone(), trips.clone()),
+                        DivCeil.of(left, workers.clone()),
+                    ),
+                    false => (
+                        DivCeil.of(trips.clone(), long.trips.clone()),
+                        Min.of(long.trips, left),
+                    ),
                 };
                 // A formula is shorter if it counts the idle workers too.
-                let busy = if self.lowerer.closes_loops() { busy } else { workers.clone() };
-                let (mut own, busy) = (Lets::default(), self.lowerer.atom(busy, &mut lets, "busy_workers"));
+                let busy = if self.lowerer.closes_loops() {
+                    busy
+                } else {
+                    workers.clone()
+                };
+                let (mut own, busy) = (
+                    Lets::default(),
+                    self.lowerer.atom(busy, &mut lets, "busy_workers"),
+                );
                 let own_trips = self.lowerer.atom(own_trips, &mut own, "own_trips");
                 let body = own.around(self.dearest(&of_worker(worker.into(), &own_trips), inner)?);
-                self.lowerer.run(Loop { index: worker, combine: Combine::Max, kind, trips: busy, body }, self.origin, Form::Shares)
+                self.lowerer.run(
+                    Loop {
+                        index: worker,
+                        combine: Combine::Max,
+                        kind,
+                        trips: busy,
+                        body,
+                    },
+                    self.origin,
+                    Form::Shares,
+                )
             }
             Search::Ends(Direction::Rising | Direction::Either) | Search::Closed => {
                 let [long, short] =

@@ -11,8 +11,6 @@ mod specialise;
 mod term;
 mod terms;
 
-pub(crate) use specialise::{
-    Call, Constraint, Loops, Reading, specialise, specialise_for_reading,
-};
+pub(crate) use specialise::{Call, Constraint, Loops, Reading, specialise, specialise_for_reading};
 pub(crate) use term::{Carried, Id, Run, Span, Term};
 pub(crate) use terms::Terms;

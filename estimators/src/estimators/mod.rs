@@ -26,7 +26,7 @@ pub use movement::*;
 pub use pooling::*;
 pub use sparse::*;
 
-use crate::{DataType, Model, model};
+use crate::{DataType, Model, helper};
 
 /// Every model of this module.
 pub const ALL: &[&Model] = &[
@@ -81,12 +81,12 @@ pub const ALL: &[&Model] = &[
 ];
 
 /// 1 for float and 0 for half, which are the only types that these vertices are written for.
-#[model]
+#[helper]
 #[inline(always)]
 const fn float_bit(ty: DataType) -> u64 {
     require!(
         matches!(ty, DataType::Half | DataType::Float),
         "this vertex exists for half and float only"
     );
-    cost!(ty as u64);
+    ty as u64
 }

@@ -1,6 +1,6 @@
 //! The pooling vertex.
 
-use crate::{Estimates, Param, Target, model};
+use crate::{Estimates, Param, Target, helper, model};
 
 /// How a window becomes one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Param)]
@@ -113,15 +113,7 @@ pub const fn pool(target: &Target, vertex: &PoolVertex, work: WorkList<'_>) -> u
         work.ends.len() >= target.workers,
         "every worker needs an entry in `ends`"
     );
-    let to_clear = vertex.outputs * vertex.vectors;
-    let share = to_clear / target.workers;
-    // The first `extra` workers clear one vector more.
-    let extra = match target.estimates {
-        Estimates::Corrected => to_clear % target.workers,
-        // PopLibs leaves the vectors out of this difference, which then mostly wraps.
-        Estimates::Poplibs if vertex.outputs < share * target.workers => target.workers,
-        Estimates::Poplibs => vertex.outputs - share * target.workers,
-    };
+    let (share, extra) = pool_stores(target, vertex.outputs, vertex.vectors);
 
     cost!(13, "supervisor");
     // The assembly is written for six contexts, however many have work.
@@ -154,6 +146,20 @@ pub const fn pool(target: &Target, vertex: &PoolVertex, work: WorkList<'_>) -> u
             }
         }
     }
+}
+
+/// The vectors that each worker of a pooling vertex clears, and how many workers clear one more.
+#[helper]
+#[inline(always)]
+pub const fn pool_stores(target: &Target, outputs: u64, vectors: u64) -> (u64, u64) {
+    let share = outputs * vectors / target.workers;
+    let extra = match target.estimates {
+        Estimates::Corrected => outputs * vectors % target.workers,
+        // PopLibs leaves the vectors out of this difference, which then mostly wraps.
+        Estimates::Poplibs if outputs < share * target.workers => target.workers,
+        Estimates::Poplibs => outputs - share * target.workers,
+    };
+    (share, extra)
 }
 
 /// One worker's rows, whose items are `width` numbers each.

@@ -61,7 +61,7 @@ pub struct Definition {
     /// The same as [`cost`](Self::cost), if a closed form in that rests on which of two costs is
     /// greater. Here such loops run, so it stays true when the amounts of its sites change.
     pub undecided: Option<Node>,
-    /// The same as [`cost`](Self::cost) with its loops left as loops, if that is much shorter.
+    /// The same as [`cost`](Self::cost) with its loops left as loops, if that may read better.
     pub nest: Option<Node>,
     /// How to call an opaque function. A loaded one has no way.
     #[serde(skip)]

@@ -167,11 +167,11 @@ impl Translator<'_> {
 
     /// A term's value as one atom, unless a sum over an index needs to see into it.
     fn whole(&mut self, id: Id, value: Polynomial) -> Polynomial {
-        match self.terms.indices(id) == 0
+        match (self.terms.indices(id) == 0 || self.reading.loops == Loops::AsWritten)
             && value.as_atom().is_none()
             && value.atoms().next().is_some()
         {
-            true => self.atom(self.text(&value), 0),
+            true => self.atom(self.text(&value), self.terms.indices(id)),
             false => value,
         }
     }
@@ -359,7 +359,8 @@ impl Translator<'_> {
             });
         }
         // With no trips, the greatest is 0.
-        if let (&Term::Less(Id::ZERO, trips), &Term::Loop(span, Combine::Max)) = (&self.terms[test], &self.terms[branches[0]])
+        if let (&Term::Less(Id::ZERO, trips), &Term::Loop(span, Combine::Max)) =
+            (&self.terms[test], &self.terms[branches[0]])
             && (span.start, span.end, otherwise.is_zero()) == (Id::ZERO, trips, true)
         {
             return Some(then);
@@ -412,7 +413,9 @@ impl Translator<'_> {
                 .iter()
                 .all(|&atom| atom == index || self.atoms[atom].indices & bit == 0)
         };
-        if self.brackets == Brackets::Kept && !self.value(span.body).0.keys().all(is_power) {
+        let is_closed =
+            self.reading.loops == Loops::Closed && self.value(span.body).0.keys().all(is_power);
+        if self.brackets == Brackets::Kept && !is_closed {
             return None;
         }
         let mut total = Polynomial::default();

@@ -58,25 +58,23 @@ pub enum RowPointer {
 }
 
 /// The column of the tables for these types.
-#[model]
+#[helper]
 #[inline(always)]
 const fn types(blocks: Blocks) -> u64 {
-    cost!(2 * float_bit(blocks.input) + float_bit(blocks.partials));
+    2 * float_bit(blocks.input) + float_bit(blocks.partials)
 }
 
 /// The conv units that work on these types.
-#[model]
+#[helper]
 #[inline(always)]
 const fn conv_units(target: &Target, blocks: Blocks) -> u64 {
     let units = &target.conv_units;
-    cost!(
-        [
-            units.half_half,
-            units.half_float,
-            units.float_float,
-            units.float_float
-        ][types(blocks)]
-    );
+    [
+        units.half_half,
+        units.half_float,
+        units.float_float,
+        units.float_float,
+    ][types(blocks)]
 }
 
 #[derive(Clone, Copy, Param)]

@@ -4,12 +4,12 @@
 //! bits, and for any other. The tables here list them in that order, half first.
 
 use super::{Buckets, SparseWork, grad_w_supervisor, search_buckets, skip_buckets};
-use crate::{DataType, Estimates, Param, Target, estimators::float_bit, model};
+use crate::{DataType, Estimates, Param, Target, estimators::float_bit, helper, model};
 
 type Codelets<T> = [T; 6];
 
 /// Which codelet serves this `z`.
-#[model]
+#[helper]
 #[inline(always)]
 const fn codelet_for(z: u32, input: DataType) -> u64 {
     /// By `z`, for half and for float.
@@ -19,7 +19,7 @@ const fn codelet_for(z: u32, input: DataType) -> u64 {
         (codelets[4][1], codelets[2][1]) = (3, 4);
         codelets
     };
-    cost!(CODELET[z.min(9)][float_bit(input)]);
+    CODELET[z.min(9)][float_bit(input)]
 }
 
 /// The overheads of a codelet that goes along a row once for every few columns.

@@ -3,9 +3,9 @@
 
 use super::shape::{PoolShape, PoolSplit};
 use crate::{
-    DataType, Estimates, Param, Target,
-    estimators::{Pass, PoolOp},
-    model,
+    Param, Target,
+    estimators::{Pass, PoolOp, pool_stores},
+    helper, model,
 };
 
 /// The most rows that a work list can count.
@@ -42,7 +42,7 @@ pub const fn pooling(target: &Target, shape: &PoolShape, split: PoolSplit) -> u6
         width,
     };
     require!(
-        is_listable(target, tile) == 1,
+        is_listable(target, tile),
         "a work list has at most 65535 rows"
     );
 
@@ -88,10 +88,7 @@ pub const fn pooling(target: &Target, shape: &PoolShape, split: PoolSplit) -> u6
 /// that starts at the start of a line.
 #[model]
 pub(super) const fn pooling_floor(target: &Target, shape: &PoolShape, split: PoolSplit) -> u64 {
-    let (groups, lanes) = (
-        pool_groups(target, shape, split),
-        8 / DataType::BYTES[shape.r#type as usize],
-    );
+    let (groups, lanes) = (pool_groups(target, shape, split), 8 / shape.r#type.bytes());
     let lines = shape.batch.div_ceil(split.pb)
         * shape.field[0].div_ceil(split.pd)
         * shape.field[1].div_ceil(split.ph);
@@ -121,7 +118,7 @@ pub(super) const fn pooling_floor(target: &Target, shape: &PoolShape, split: Poo
 }
 
 /// A tile's groups of channels, for a split that fits.
-#[model]
+#[helper]
 const fn pool_groups(target: &Target, shape: &PoolShape, split: PoolSplit) -> u64 {
     let tiles = split.pc * split.pb * split.pd * split.ph * split.pw;
     require!(tiles <= target.tiles, "the splits must fit the tiles");
@@ -131,14 +128,14 @@ const fn pool_groups(target: &Target, shape: &PoolShape, split: PoolSplit) -> u6
         groups * (split.pc - 1) < all,
         "`pc` must leave no tile without a group"
     );
-    cost!(groups);
+    groups
 }
 
-#[model]
+#[helper]
 const fn vectors(shape: &PoolShape, group: u32) -> u64 {
-    let bytes = group * DataType::BYTES[shape.r#type as usize];
+    let bytes = group * shape.r#type.bytes();
     require!(bytes % 8 == 0, "a group must fill whole vectors");
-    cost!(bytes / 8);
+    bytes / 8
 }
 
 #[model]
@@ -154,8 +151,7 @@ const fn receive(target: &Target, shape: &PoolShape, split: PoolSplit) -> u64 {
 #[model(unit = bytes)]
 pub const fn pooling_memory(shape: &PoolShape, split: PoolSplit) -> u64 {
     let channels = shape.channels.div_ceil(split.group).div_ceil(split.pc) * split.group;
-    let position =
-        shape.batch.div_ceil(split.pb) * channels * DataType::BYTES[shape.r#type as usize];
+    let position = shape.batch.div_ceil(split.pb) * channels * shape.r#type.bytes();
     let depth = shape.field[0].div_ceil(split.pd);
     let height = shape.field[1].div_ceil(split.ph);
     let width = shape.field[2].div_ceil(split.pw);
@@ -174,37 +170,46 @@ pub const fn pooling_memory(shape: &PoolShape, split: PoolSplit) -> u64 {
 }
 
 /// What the windows of some outputs cover along an axis.
-#[model]
+#[helper]
 const fn reach(shape: &PoolShape, axis: usize, outputs: u64) -> u64 {
     let (kernel, step) = (shape.kernel[axis], shape.step[axis]);
-    cost!(outputs * step + kernel.saturating_sub(step) - step.saturating_sub(kernel));
+    outputs * step + kernel.saturating_sub(step) - step.saturating_sub(kernel)
 }
 
-/// 1 if a work list can hold the tile's rows. The end of each line or share ends a row.
-#[model]
-const fn is_listable(target: &Target, tile: PoolTile) -> u64 {
-    let is_short = tile.lines + target.workers <= MAX_ROWS;
-    cost!((is_short || all_rows(target, tile) <= MAX_ROWS) as u64);
+/// Whether a work list can hold the tile's rows. The end of each line or share ends a row.
+#[helper]
+const fn is_listable(target: &Target, tile: PoolTile) -> bool {
+    tile.lines + target.workers <= MAX_ROWS
+        || (0..target.workers)
+            .map(|worker| rows_of(target, tile, worker))
+            .sum::<u64>()
+            <= MAX_ROWS
 }
 
-#[model]
-const fn all_rows(target: &Target, tile: PoolTile) -> u64 {
+/// The first of a worker's outputs, and the end of them.
+#[helper]
+const fn outputs_of(target: &Target, tile: PoolTile, worker: u64) -> (u64, u64) {
     let outputs = tile.lines * tile.width;
-    for worker in 0..target.workers {
-        let (first, end) = (
-            worker * outputs / target.workers,
-            (worker + 1) * outputs / target.workers,
-        );
-        if first < end {
-            cost!(end.div_ceil(tile.width) - first / tile.width);
-        }
+    (
+        worker * outputs / target.workers,
+        (worker + 1) * outputs / target.workers,
+    )
+}
+
+#[helper]
+const fn rows_of(target: &Target, tile: PoolTile, worker: u64) -> u64 {
+    let (first, end) = outputs_of(target, tile, worker);
+    if first < end {
+        end.div_ceil(tile.width) - first / tile.width
+    } else {
+        0
     }
 }
 
 /// A tile at the end of an axis, which counts only if it has a work list.
 #[model]
 const fn smaller(target: &Target, shape: &PoolShape, tile: PoolTile) -> u64 {
-    if is_listable(target, tile) == 1 {
+    if is_listable(target, tile) {
         pooling_vertex(target, shape, tile);
     }
 }
@@ -212,22 +217,14 @@ const fn smaller(target: &Target, shape: &PoolShape, tile: PoolTile) -> u64 {
 /// The pooling vertex on a tile's outputs, which its workers share evenly.
 #[model]
 pub const fn pooling_vertex(target: &Target, shape: &PoolShape, tile: PoolTile) -> u64 {
-    let (outputs, workers) = (tile.lines * tile.width, target.workers);
-    let positions = outputs / tile.vectors;
-    let stores = positions * tile.vectors / workers;
-    // The first `extra` workers clear one vector more.
-    let extra = match target.estimates {
-        Estimates::Corrected => positions * tile.vectors % workers,
-        Estimates::Poplibs if positions < stores * workers => workers,
-        Estimates::Poplibs => positions - stores * workers,
-    };
+    let (stores, extra) = pool_stores(target, tile.lines * tile.width / tile.vectors, tile.vectors);
     let per_line = tile.width.div_ceil(shape.dilation);
 
     cost!(13, "supervisor");
     #[barrel(6)]
     #[parallel]
-    'worker: for worker in 0..workers {
-        let (first, end) = (worker * outputs / workers, (worker + 1) * outputs / workers);
+    'worker: for worker in 0..target.workers {
+        let (first, end) = outputs_of(target, tile, worker);
         cost!(
             28 + tile.groups * (4 + stores + (worker < extra) as u64),
             "clear"

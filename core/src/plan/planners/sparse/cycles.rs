@@ -30,37 +30,9 @@ pub(super) fn sparse_fc_floor(target: &Target, layer: &SparseFc, split: SparseSp
 fn passes(target: &Target, layer: &SparseFc, split: SparseSplit, workers: Workers) -> u64 {
     let _ = sparse_split(target, layer, split);
     let SparseSplit { px, py, pz, .. } = split;
-    let (all_x, all_y) = (layer.x / layer.block, layer.y / layer.block);
-    let x = Side {
-        size: all_x,
-        parts: px,
-        own: all_x.div_ceil(px),
-    };
-    let y = Side {
-        size: all_y,
-        parts: py,
-        own: all_y.div_ceil(py),
-    };
-    let (count, grain) = (px * py * pz, grain(target, layer, split.amp));
-    let (all_grains, blocks) = (layer.z.div_ceil(grain), bucket_blocks(target, layer, count));
-    let tile = Tile {
-        count,
-        all_grains,
-        grains: all_grains.div_ceil(pz),
-        grain,
-        blocks,
-    };
-
-    let (filled, rows) = (
-        nonzeros(x.own * y.own, layer.density),
-        filled_rows(x.own, y.own, layer.density),
-    );
-    let pattern = Pattern {
-        rows,
-        per_row: filled.div_ceil(rows),
-    };
-    let index = index_bytes(target, layer, pattern, false);
-    let values = blocks * layer.block * layer.block * size_of_type(layer.r#type);
+    let division = layer.divided(target, split);
+    let Division { x, y, tile, values } = division;
+    let index = layer.index_bytes(target, &division, false);
     let buckets = Buckets {
         count: pz,
         matching: pz,
@@ -69,12 +41,12 @@ fn passes(target: &Target, layer: &SparseFc, split: SparseSplit, workers: Worker
 
     'forward: {
         'exchange: {
-            send(target, fetched(layer, tile, y), px, count);
+            send(target, fetched(layer, tile, y), px, tile.count);
             gather_buckets(target, split, values + index);
         }
         let work = Multiply {
             pass: Pass::Forward,
-            pattern,
+            pattern: layer.pattern(x.own, y.own),
             outputs: x.own,
             buckets,
         };
@@ -82,32 +54,25 @@ fn passes(target: &Target, layer: &SparseFc, split: SparseSplit, workers: Worker
     }
     if layer.grad_a {
         'grad_a: {
-            let rows = filled_rows(y.own, x.own, layer.density);
-            let pattern = Pattern {
-                rows,
-                per_row: filled.div_ceil(rows),
-            };
-            let is_own = layer.block == 1 && !layer.shared_buckets;
-            let index = if is_own {
-                index_bytes(target, layer, pattern, true)
-            } else {
-                index
-            };
             if layer.block > 1 {
-                transpose(target, layer.r#type, blocks, layer.block, layer.block);
+                transpose(target, layer.r#type, tile.blocks, layer.block, layer.block);
             }
             'exchange: {
                 send(
                     target,
                     fetched(layer, tile, x),
                     if px * pz == 1 { py } else { 1 },
-                    count,
+                    tile.count,
                 );
-                gather_buckets(target, split, values + index);
+                gather_buckets(
+                    target,
+                    split,
+                    values + layer.index_bytes(target, &division, true),
+                );
             }
             let work = Multiply {
                 pass: Pass::Backward,
-                pattern,
+                pattern: layer.pattern(y.own, x.own),
                 outputs: y.own,
                 buckets,
             };
@@ -158,7 +123,7 @@ fn product(
     if depth > 1 {
         'reduce: {
             exchange(
-                partials * size_of_type(layer.partials),
+                partials * layer.partials.bytes(),
                 target.exchange_bytes_per_cycle,
                 false,
             );
@@ -210,7 +175,7 @@ fn grad_w(
         tile.grains * tile.grain,
         tile.blocks * layer.block * layer.block,
     );
-    let (size, rate) = (size_of_type(layer.r#type), target.exchange_bytes_per_cycle);
+    let (size, rate) = (layer.r#type.bytes(), target.exchange_bytes_per_cycle);
 
     'exchange: {
         let x_run = if pz == 1 && (px == 1 || !split.r#move) {
@@ -224,7 +189,7 @@ fn grad_w(
         if pz > 1 {
             'rotate: for _ in 0..pz {
                 if split.r#move {
-                    exchange(values * size_of_type(layer.partials) + index, rate, false);
+                    exchange(values * layer.partials.bytes() + index, rate, false);
                 } else {
                     send(target, dense(layer, tile, x) * size, pz, tile.count);
                     send(target, dense(layer, tile, y) * size, pz, tile.count);
@@ -239,12 +204,7 @@ fn grad_w(
         }
     }
     zero(target, layer, values);
-    let own = x.own.div_ceil(pz);
-    let rows = filled_rows(own, y.own, layer.density);
-    let pattern = Pattern {
-        rows,
-        per_row: nonzeros(own * y.own, layer.density).div_ceil(rows),
-    };
+    let pattern = layer.pattern(x.own.div_ceil(pz), y.own);
     'compute: for _ in 0..pz {
         multiply_grad_w(target, layer, pattern, z, split.amp, workers);
     }

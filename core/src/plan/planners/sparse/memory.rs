@@ -9,42 +9,9 @@ use crate::{Target, model};
 /// The temporary memory of a tile of a sparse fully connected layer, at its peak.
 #[model(unit = bytes)]
 pub fn sparse_fc_memory(target: &Target, layer: &SparseFc, split: SparseSplit) -> u64 {
-    let SparseSplit { px, py, pz, .. } = split;
-    let (all_x, all_y) = (layer.x / layer.block, layer.y / layer.block);
-    let x = Side {
-        size: all_x,
-        parts: px,
-        own: all_x.div_ceil(px),
-    };
-    let y = Side {
-        size: all_y,
-        parts: py,
-        own: all_y.div_ceil(py),
-    };
-    let (count, grain) = (px * py * pz, grain(target, layer, split.amp));
-    let (all_grains, blocks) = (layer.z.div_ceil(grain), bucket_blocks(target, layer, count));
-    let tile = Tile {
-        count,
-        all_grains,
-        grains: all_grains.div_ceil(pz),
-        grain,
-        blocks,
-    };
-
-    let (filled, rows) = (
-        nonzeros(x.own * y.own, layer.density),
-        filled_rows(x.own, y.own, layer.density),
-    );
-    let index = index_bytes(
-        target,
-        layer,
-        Pattern {
-            rows,
-            per_row: filled.div_ceil(rows),
-        },
-        false,
-    );
-    let values = blocks * layer.block * layer.block * size_of_type(layer.r#type);
+    let (division, pz) = (layer.divided(target, split), split.pz);
+    let Division { x, y, tile, values } = division;
+    let index = layer.index_bytes(target, &division, false);
 
     #[parallel]
     'peak: {
@@ -53,20 +20,7 @@ pub fn sparse_fc_memory(target: &Target, layer: &SparseFc, split: SparseSplit) -
         }
         if layer.grad_a {
             'grad_a: {
-                let index = if layer.block == 1 && !layer.shared_buckets {
-                    let rows = filled_rows(y.own, x.own, layer.density);
-                    index_bytes(
-                        target,
-                        layer,
-                        Pattern {
-                            rows,
-                            per_row: filled.div_ceil(rows),
-                        },
-                        true,
-                    )
-                } else {
-                    index
-                };
+                let index = layer.index_bytes(target, &division, true);
                 let transposed = if layer.block > 1 { values } else { 0 };
                 product_memory(layer, tile, (y, x), pz, values + index, transposed);
             }
@@ -87,9 +41,9 @@ const fn product_memory(
     transposed: u64,
 ) -> u64 {
     let (outputs, inputs) = sides;
-    let (size, casts) = (size_of_type(layer.r#type), layer.r#type != layer.partials);
+    let (size, casts) = (layer.r#type.bytes(), layer.r#type != layer.partials);
     let elements = dense(layer, tile, outputs);
-    let partials = elements * size_of_type(layer.partials);
+    let partials = elements * layer.partials.bytes();
     // Otherwise the sums go straight to the result.
     let held = if casts || pz > 1 { partials } else { 0 };
 
@@ -121,7 +75,7 @@ const fn grad_w_memory(
     index: u64,
 ) -> u64 {
     let (x, y) = sides;
-    let (size, casts) = (size_of_type(layer.r#type), layer.r#type != layer.partials);
+    let (size, casts) = (layer.r#type.bytes(), layer.r#type != layer.partials);
     let values = tile.blocks * layer.block * layer.block;
     let fetched = fetched(layer, tile, x) + fetched(layer, tile, y);
     let operands = if split.amp {
@@ -138,10 +92,7 @@ const fn grad_w_memory(
         'exchange: {
             if split.r#move {
                 cost!(operands, "dense operands");
-                cost!(
-                    2 * (values * size_of_type(layer.partials) + index),
-                    "buckets"
-                );
+                cost!(2 * (values * layer.partials.bytes() + index), "buckets");
             } else {
                 cost!(2 * operands, "dense operands");
                 cost!(if casts { index } else { 0 }, "index");

@@ -67,9 +67,7 @@ impl SparseFc {
         let has_amp = layer.block > 1 && layer.z.is_multiple_of(32 / layer.r#type.bytes());
         let methods = 0..=u32::from(has_amp);
         let of_batch = methods.clone().map(|amp| {
-            let grains = layer
-                .z
-                .div_ceil(tile::grain(&target, &layer, amp == 1) as u32);
+            let grains = layer.z.div_ceil(layer.grain(&target, amp == 1) as u32);
             Domain::divisors(grains).at_most(target.tiles)
         });
         let of_batch: Vec<_> = of_batch.collect();

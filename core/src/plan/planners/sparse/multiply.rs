@@ -3,14 +3,14 @@
 use super::{
     layer::SparseFc,
     pieces::cut,
-    tile::{Pattern, Tile, size_of_type},
+    tile::{Pattern, Tile},
 };
 use crate::{
     Param, Target,
     estimators::{
-        BlockSize, Blocks, Buckets, Pass, RowPointer, SparseWork, block_multiply,
-        block_multiply_grad_w, block_multiply_grad_w_amp, sparse_multiply, sparse_multiply_grad_a,
-        sparse_multiply_grad_w, sparse_multiply_transposed,
+        Buckets, Pass, RowPointer, SparseWork, block_multiply, block_multiply_grad_w,
+        block_multiply_grad_w_amp, sparse_multiply, sparse_multiply_grad_a, sparse_multiply_grad_w,
+        sparse_multiply_transposed,
     },
     model,
 };
@@ -29,9 +29,6 @@ const ONE_BUCKET: Buckets = Buckets {
     matching: 1,
     subgroups: 1,
 };
-
-/// By a block's side over 8.
-const SIZES: [BlockSize; 3] = [BlockSize::X4, BlockSize::X8, BlockSize::X16];
 
 /// One tile's multiply in the forward pass, or in the gradient of the activations.
 #[derive(Clone, Copy, Param)]
@@ -87,7 +84,7 @@ pub(super) fn multiply(
         // The codelet for 128 bits is the quickest to enter, and the slowest worker takes at least
         // the mean. However a row is cut, its pieces have this overhead, and take 3 cycles for a
         // non-zero and two grains.
-        multiply_piece(target, layer, work, 0, 16 / size_of_type(layer.r#type));
+        multiply_piece(target, layer, work, 0, 16 / layer.r#type.bytes());
         if target.data_path_bits == 64 {
             let overhead = if tile.grains > 2 { 24 } else { 11 };
             cost!(rows * (overhead + per_row * (3 * tile.grains).div_ceil(2)));
@@ -104,11 +101,7 @@ const fn multiply_piece(
     z: u64,
 ) -> u64 {
     let (per_row, buckets) = (work.pattern.per_row, work.buckets);
-    let blocks = Blocks {
-        size: SIZES[layer.block / 8],
-        input: layer.r#type,
-        partials: layer.partials,
-    };
+
     if layer.block > 1 && work.pass == Pass::Backward {
         block_multiply(
             target,
@@ -118,7 +111,7 @@ const fn multiply_piece(
                 y: &[rows as u32],
                 z,
             },
-            blocks,
+            layer.blocks(),
             RowPointer::Reloaded,
         );
     } else if layer.block > 1 {
@@ -130,7 +123,7 @@ const fn multiply_piece(
                 y: &[per_row as u32],
                 z,
             },
-            blocks,
+            layer.blocks(),
             RowPointer::Retained,
         );
     } else if work.pass == Pass::Backward {
@@ -171,11 +164,6 @@ pub(super) const fn multiply_grad_w(
     let Pattern { rows, per_row } = pattern;
     let (all, share) = (rows * per_row, (rows * per_row).div_ceil(target.workers));
     if amp {
-        let blocks = Blocks {
-            size: SIZES[layer.block / 8],
-            input: layer.r#type,
-            partials: layer.partials,
-        };
         block_multiply_grad_w_amp(
             target,
             ONE_BUCKET,
@@ -184,7 +172,7 @@ pub(super) const fn multiply_grad_w(
                 y: &[per_row as u32],
                 z,
             },
-            blocks,
+            layer.blocks(),
         );
     } else if workers == Workers::Each {
         #[parallel]
@@ -208,11 +196,6 @@ pub(super) const fn multiply_grad_w(
 
 #[model]
 const fn grad_w_share(target: &Target, layer: &SparseFc, x: u64, nonzeros: u64, z: u64) -> u64 {
-    let blocks = Blocks {
-        size: SIZES[layer.block / 8],
-        input: layer.r#type,
-        partials: layer.partials,
-    };
     if layer.block == 1 {
         sparse_multiply_grad_w(
             target,
@@ -233,7 +216,7 @@ const fn grad_w_share(target: &Target, layer: &SparseFc, x: u64, nonzeros: u64, 
                 y: &[nonzeros as u32],
                 z,
             },
-            blocks,
+            layer.blocks(),
         );
     }
 }

@@ -1,7 +1,11 @@
 //! The sizes of a tile's part of a sparse layer, which its cycles and its memory both follow from.
 
 use super::layer::{SparseFc, SparseSplit};
-use crate::{DataType, Param, Target, model, opaque};
+use crate::{
+    DataType, Param, Target,
+    estimators::{BlockSize, Blocks},
+    helper, model,
+};
 
 /// `x` or `y`, in blocks.
 #[derive(Clone, Copy, Param)]
@@ -35,92 +39,148 @@ pub(super) struct Tile {
     pub blocks: u64,
 }
 
-#[opaque(increasing(cells), bounds = 1..)]
-pub(super) fn nonzeros(cells: u64, density: f64) -> u64 {
-    (cells as f64 * density).ceil() as u64
+/// A layer's split, as the sizes that every pass starts from.
+#[derive(Clone, Copy, Param)]
+pub(super) struct Division {
+    pub x: Side,
+    pub y: Side,
+    pub tile: Tile,
+    /// The bytes of a bucket's values.
+    pub values: u64,
 }
 
-#[opaque(increasing(rows, columns), bounds = 1..)]
-pub(super) fn filled_rows(rows: u64, columns: u64, density: f64) -> u64 {
-    (rows as f64 * (1.0 - (1.0 - density).powf(columns as f64))).ceil() as u64
-}
+/// By a block's side over 8.
+const SIZES: [BlockSize; 3] = [BlockSize::X4, BlockSize::X8, BlockSize::X16];
 
-/// How many items of a size it takes to fill whole words of the exchange.
-#[opaque]
-fn to_fill(word: u64, item: u64) -> u64 {
-    word / num_integer::gcd(word, item)
-}
+#[helper]
+impl SparseFc {
+    pub(super) fn divided(&self, target: &Target, split: SparseSplit) -> Division {
+        let (count, grain) = (
+            split.px * split.py * split.pz,
+            self.grain(target, split.amp),
+        );
+        let (all_grains, blocks) = (self.z.div_ceil(grain), self.bucket_blocks(target, count));
+        Division {
+            x: side(self.x / self.block, split.px),
+            y: side(self.y / self.block, split.py),
+            tile: Tile {
+                count,
+                all_grains,
+                grains: all_grains.div_ceil(split.pz),
+                grain,
+                blocks,
+            },
+            values: blocks * self.block_bytes(),
+        }
+    }
 
-#[model]
-pub(super) const fn size_of_type(ty: DataType) -> u64 {
-    cost!(DataType::BYTES[ty as usize]);
-}
+    pub(super) const fn blocks(&self) -> Blocks {
+        Blocks {
+            size: SIZES[self.block / 8],
+            input: self.r#type,
+            partials: self.partials,
+        }
+    }
 
-/// The elements of a type in the data path.
-#[model]
-pub(super) const fn lanes(target: &Target, ty: DataType) -> u64 {
-    cost!(target.data_path_bits / 8 / size_of_type(ty));
-}
+    const fn block_bytes(&self) -> u64 {
+        self.block * self.block * self.r#type.bytes()
+    }
 
-#[model]
-pub(super) const fn grain(target: &Target, layer: &SparseFc, amp: bool) -> u64 {
-    if layer.block == 1 {
-        cost!(lanes(target, layer.r#type));
-    } else {
-        cost!(if amp {
-            32 / size_of_type(layer.r#type)
+    /// The samples that are never split.
+    pub(super) const fn grain(&self, target: &Target, amp: bool) -> u64 {
+        if self.block == 1 {
+            lanes(target, self.r#type)
+        } else if amp {
+            32 / self.r#type.bytes()
         } else {
             1
-        });
+        }
+    }
+
+    const fn nonzeros(&self, cells: u64) -> u64 {
+        ((cells as f64 * self.density).ceil() as u64).max(1)
+    }
+
+    pub(super) fn pattern(&self, rows: u64, columns: u64) -> Pattern {
+        let is_filled = 1.0 - (1.0 - self.density).powf(columns as f64);
+        let filled = ((rows as f64 * is_filled).ceil() as u64).max(1);
+        Pattern {
+            rows: filled,
+            per_row: self.nonzeros(rows * columns).div_ceil(filled),
+        }
+    }
+
+    /// An even share of the non-zero blocks, and 30% more for unevenness.
+    const fn bucket_blocks(&self, target: &Target, tiles: u64) -> u64 {
+        let all = self.nonzeros((self.x / self.block) * (self.y / self.block));
+        ((13 * all.div_ceil(tiles) + 5) / 10).next_multiple_of(to_fill(target, self.block_bytes()))
+    }
+
+    /// The bytes that say where a bucket's values lie, also with 30% to spare. In the backward pass
+    /// the buckets may be its own, and transposed.
+    pub(super) fn index_bytes(
+        &self,
+        target: &Target,
+        division: &Division,
+        is_backward: bool,
+    ) -> u64 {
+        let Division { x, y, .. } = division;
+        let per_worker = self.grad_w as u64;
+        let (header, per_nonzero, pattern) =
+            if is_backward && self.block == 1 && !self.shared_buckets {
+                (9 + 5 * target.workers, 2, self.pattern(y.own, x.own))
+            } else if self.block == 1 {
+                (
+                    9 + 5 * target.workers * (1 + per_worker),
+                    1,
+                    self.pattern(x.own, y.own),
+                )
+            } else {
+                (
+                    7 + 4 * target.workers * per_worker,
+                    1,
+                    self.pattern(x.own, y.own),
+                )
+            };
+        let entries = (13 * (pattern.rows * (2 + per_nonzero * pattern.per_row))).div_ceil(10);
+        2 * (2 * header + entries).next_multiple_of(2 * to_fill(target, 2))
     }
 }
 
-/// An even share of the non-zero blocks, and 30% more for unevenness.
-#[model]
-pub(super) fn bucket_blocks(target: &Target, layer: &SparseFc, tiles: u64) -> u64 {
-    let all = nonzeros(
-        (layer.x / layer.block) * (layer.y / layer.block),
-        layer.density,
-    );
-    let block_bytes = layer.block * layer.block * size_of_type(layer.r#type);
-    let step = to_fill(target.exchange_bytes_per_cycle, block_bytes);
-    cost!(((13 * all.div_ceil(tiles) + 5) / 10).next_multiple_of(step));
+#[helper]
+const fn side(size: u64, parts: u64) -> Side {
+    Side {
+        size,
+        parts,
+        own: size.div_ceil(parts),
+    }
 }
 
-/// The bytes that say where a bucket's values lie, also with 30% to spare.
-#[model]
-pub(super) fn index_bytes(
-    target: &Target,
-    layer: &SparseFc,
-    pattern: Pattern,
-    is_own: bool,
-) -> u64 {
-    let per_worker = layer.grad_w as u64;
-    let (header, per_nonzero) = if is_own {
-        (9 + 5 * target.workers, 2)
-    } else if layer.block == 1 {
-        (9 + 5 * target.workers * (1 + per_worker), 1)
-    } else {
-        (7 + 4 * target.workers * per_worker, 1)
-    };
-    let entries = (13 * (pattern.rows * (2 + per_nonzero * pattern.per_row))).div_ceil(10);
-    cost!(
-        2 * (2 * header + entries)
-            .next_multiple_of(2 * to_fill(target.exchange_bytes_per_cycle, 2))
-    );
+/// How many items of a size it takes to fill whole words of the exchange.
+#[helper]
+const fn to_fill(target: &Target, bytes: u64) -> u64 {
+    target.exchange_bytes_per_cycle / target.exchange_bytes_per_cycle.gcd(bytes)
+}
+
+/// The elements of a type in the data path.
+#[helper]
+pub(super) const fn lanes(target: &Target, ty: DataType) -> u64 {
+    target.data_path_bits / 8 / ty.bytes()
 }
 
 /// The elements of a dense operand on a tile.
-#[model]
+#[helper]
 pub(super) const fn dense(layer: &SparseFc, tile: Tile, side: Side) -> u64 {
-    cost!(side.own * (tile.grains * tile.grain) * layer.block);
+    side.own * (tile.grains * tile.grain) * layer.block
 }
 
 /// The bytes of it that a tile fetches: none, if it needs no more than an even share.
-#[model]
+#[helper]
 pub(super) const fn fetched(layer: &SparseFc, tile: Tile, side: Side) -> u64 {
     if side.own * tile.grains > (side.size * tile.all_grains).div_ceil(tile.count) {
-        cost!(dense(layer, tile, side) * size_of_type(layer.r#type));
+        dense(layer, tile, side) * layer.r#type.bytes()
+    } else {
+        0
     }
 }
 
@@ -135,7 +195,7 @@ pub(super) const fn sparse_split(target: &Target, layer: &SparseFc, split: Spars
         matches!(layer.block, 1 | 4 | 8 | 16),
         "a block is 1, 4, 8 or 16 wide"
     );
-    let grain = grain(target, layer, split.amp);
+    let grain = layer.grain(target, split.amp);
     require!(
         !split.amp || (layer.block > 1 && layer.z % grain == 0),
         "`amp` needs blocks, and whole grains of the batch"
@@ -147,7 +207,7 @@ pub(super) const fn sparse_split(target: &Target, layer: &SparseFc, split: Spars
     );
     if layer.block == 1 {
         let (x, y) = (layer.x.div_ceil(split.px), layer.y.div_ceil(split.py));
-        let row = grains.div_ceil(split.pz) * grain * size_of_type(layer.r#type);
+        let row = grains.div_ceil(split.pz) * grain * layer.r#type.bytes();
         require!(
             ((y - 1) * row).max(x - 1) <= 65535,
             "offsets must fit 16 bits"
