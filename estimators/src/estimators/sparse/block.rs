@@ -4,7 +4,7 @@
 //! partials, half with float, float with half, and float with float.
 
 use super::{Buckets, SparseWork, grad_w_supervisor, search_buckets, skip_buckets};
-use crate::{DataType, Param, Target, estimators::float_bit, model};
+use crate::{DataType, Param, Target, estimators::float_bit, helper, model};
 
 /// The sizes of block that have codelets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Param)]
