@@ -88,3 +88,43 @@ fn nested_barrels(function: &Function, errors: &mut Errors) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::{listed, parsed};
+    use expect_test::{Expect, expect};
+
+    fn check(body: &str, expected: Expect) {
+        let (function, mut errors) = parsed(body);
+        assert!(errors.is_empty());
+        super::function(&function, &mut errors);
+        expected.assert_eq(&listed(errors));
+    }
+
+    #[test]
+    fn a_forgotten_value_is_refused() {
+        check("let load = n; let _meant = t; cost!(1);", expect![[r#"
+            `load`: `load` is computed but never used: add it with `cost!(load)`, or name it `_load` if that is meant
+        "#]]);
+    }
+
+    #[test]
+    fn only_the_innermost_idle_loop_is_blamed() {
+        check(
+            "cost!(1); for _ in 0..n { for _ in 0..t {} }",
+            expect![[r#"
+                `for`: this loop has no cost: add a `cost!(..)`, or remove the loop
+            "#]],
+        );
+    }
+
+    #[test]
+    fn barrels_do_not_nest() {
+        check(
+            "#[barrel(6)] for _ in 0..n { #[barrel(t)] for _ in 0..n { cost!(1); } }",
+            expect![[r#"
+                `#[barrel(t)]`: a barrel inside a barrel would slow this cost down twice: keep the outer one, and use `#[split(n)]` to share out trips
+            "#]],
+        );
+    }
+}

@@ -13,3 +13,5 @@ mod function;
 pub mod load;
 mod lower;
 mod parse;
+#[cfg(test)]
+mod testing;

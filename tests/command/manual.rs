@@ -37,6 +37,15 @@ fn every_command_in_the_manual_runs() {
 }
 
 #[test]
+fn every_sample_model_has_commands_that_run() {
+    for file in fs::read_dir(root().join("samples/models")).unwrap() {
+        let text = fs::read_to_string(file.unwrap().path()).unwrap();
+        let text = text.replace("//! ", "").replace("\\\n", "");
+        assert!(run_all(&Desk::new(), text.lines()) >= 2, "{text}");
+    }
+}
+
+#[test]
 fn every_command_has_an_example_that_runs() {
     let desk = Desk::new();
     assert!(desk.commands().len() >= 12);

@@ -1,4 +1,4 @@
-//! The `#[model]` language: its constructs, its closed forms, its failures and its diagnostics.
+//! The `#[model]` language: its constructs, its closed forms and its failures.
 
 // Expanded code must draw no warning, even where users ask for many.
 #![warn(
@@ -12,7 +12,6 @@
 mod additions;
 mod closed_forms;
 mod constructs;
-mod diagnostics;
 mod explain;
 mod failures;
 mod formula;
@@ -26,6 +25,7 @@ mod formula;
 mod generated;
 mod hygiene;
 mod properties;
+mod samples;
 mod wishes;
 
 /// Checks that the function and the interpreter both give a value.

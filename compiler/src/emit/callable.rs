@@ -1,9 +1,6 @@
 //! What other models use of a function: a form that takes every integer as a `u64`, and some facts.
 
-use super::{
-    items::parameter_name,
-    names::{generated, is_closed},
-};
+use super::names::{generated, is_closed, parameter_name};
 use crate::{
     function::{Callee, Function, Parameter, Signature},
     parse::{is_named, is_unsigned},

@@ -7,11 +7,11 @@ use super::{
     body,
     callable::{self, narrowed},
     links,
-    names::{generated, helper_item},
+    names::{generated, helper_item, parameter_name},
 };
 use crate::function::{Function, Owner, Parameter, Signature};
 use cyclecast_ir::Role;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, FnArg};
 
@@ -70,15 +70,6 @@ pub fn opaque(function: &Function) -> TokenStream {
         scope(function, name, &call, &quote!()),
     );
     quote!(#holder #scope)
-}
-
-/// A method's `self` is an ordinary parameter of its holder's functions.
-pub fn parameter_name(Parameter { name, .. }: &Parameter) -> Ident {
-    if name == "self" {
-        Ident::new("this", Span::mixed_site())
-    } else {
-        name.clone()
-    }
 }
 
 fn with_body(function: &Function, body: &TokenStream) -> TokenStream {

@@ -6,7 +6,6 @@ mod derive;
 mod items;
 mod links;
 mod names;
-mod trips;
 
 pub use derive::param;
 pub use items::{function, opaque, stub};

@@ -1,6 +1,6 @@
 //! The names and spans of generated code.
 
-use crate::function::Callee;
+use crate::function::{Callee, Parameter};
 use cyclecast_ir::Var;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
@@ -61,5 +61,14 @@ pub fn is_closed(callee: &Callee, position: usize) -> TokenStream {
             tokens.extend(quote::quote!(.1));
             tokens
         }
+    }
+}
+
+/// A method's `self` is an ordinary parameter of its holder's functions.
+pub fn parameter_name(Parameter { name, .. }: &Parameter) -> Ident {
+    if name == "self" {
+        Ident::new("this", Span::mixed_site())
+    } else {
+        name.clone()
     }
 }

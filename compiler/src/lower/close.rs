@@ -11,22 +11,23 @@
 //! check that holds at both ends of a piece holds between them.
 
 use super::{
-    decide::{Step, assuming, next_step},
+    decide::{Maxima, Step, assuming, next_step},
     facts::{Algebra, Facts},
-    fold::{Fold, join},
-    loops::{Loop, unless_empty},
+    fold::{Fold, join, unless_empty},
     polynomial::{Slope, degree, slope},
     trend::direction,
 };
 use crate::function::{Lets, fresh};
 use cyclecast_ir::{Binary::*, *};
 
-/// Whether a closed form may rest on which of two costs is greater at which trip.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Maxima {
-    Settled,
-    /// It must stay true whatever the amounts of the sites are.
-    Open,
+/// A loop whose body has no `For` left. Its index counts from 0.
+#[derive(Clone)]
+pub struct Loop {
+    pub index: Var,
+    pub combine: Combine,
+    pub kind: NumberKind,
+    pub trips: Node,
+    pub body: Node,
 }
 
 /// What may be spent on a closed form.
@@ -118,11 +119,6 @@ fn before(count: Node) -> Node {
     Op::Binary(Sub, Check::TOTAL)
         .of([count, 1.into()])
         .simplified()
-}
-
-/// Whether a closed form has a [`before`] in it.
-pub fn needs_a_trip(closed: &Node) -> bool {
-    closed.any(&|op| matches!(op, Op::Binary(Sub, Aside(Some(FaultId::TOTAL)))))
 }
 
 /// Where a comparison changes its outcome.

@@ -1,7 +1,15 @@
 //! Finds the comparisons in a loop's body that depend on its index, and settles them.
 
-use super::{close::Maxima, fold::Fold};
+use super::fold::Fold;
 use cyclecast_ir::*;
+
+/// Whether a closed form may rest on which of two costs is greater at which trip.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Maxima {
+    Settled,
+    /// It must stay true whatever the amounts of the sites are.
+    Open,
+}
 
 /// What must happen before the loop for the body's first such comparison to be settled.
 pub enum Step {

@@ -6,10 +6,10 @@
 //! the index, whatever the body does with it, and the short tile is a single trip.
 
 use super::{
-    close::Budget,
+    close::{Budget, Loop},
     facts::{Algebra, Facts, Polynomial},
-    fold::{Fold, join, neutral},
-    loops::{Loop, Lowerer, unless_empty},
+    fold::{Fold, join, neutral, unless_empty},
+    loops::Lowerer,
 };
 use crate::function::Lets;
 use cyclecast_ir::{Binary::*, *};
@@ -212,7 +212,10 @@ impl Settler {
             Op::Binary(SaturatingSub, _) if rises => node.clone().becomes(0.into()),
             _ => return None,
         };
-        self.has_settled = true;
+        // What holds for any index says nothing of tiles.
+        let holds_anyway =
+            |gap: Option<Polynomial>| gap.is_some_and(|gap| Facts::of([]).imply(&gap));
+        self.has_settled |= !holds_anyway(right.minus(&left)) && !holds_anyway(left.minus(&right));
         Some(settled)
     }
 

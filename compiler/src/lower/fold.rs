@@ -293,3 +293,14 @@ fn fold_sum(node: Node, kind: NumberKind) -> Node {
         _ => Op::Sum(kind).of(terms),
     }
 }
+
+/// A loop's cost, which may assume that it has trips, given whether it has.
+pub fn unless_empty((combine, kind): (Combine, NumberKind), has_trips: Node, cost: Node) -> Node {
+    // A guard promises a formula that is 0 without trips. One that looks at the last trip is not.
+    let is_last_trip = |op: &Op| matches!(op, Op::Binary(Binary::Sub, Aside(Some(FaultId::TOTAL))));
+    if combine == Combine::Sum && (cost.op == Op::Times(kind) || !cost.any(&is_last_trip)) {
+        Op::Guard(kind).of([has_trips, cost])
+    } else {
+        has_trips.choose(cost, neutral(combine, kind))
+    }
+}

@@ -1,22 +1,13 @@
 //! Lowers loops from the inside out: each to its closed form, or else to a loop that runs.
 
 use super::{
-    close::{self, Budget, Maxima},
+    close::{self, Budget, Loop},
+    decide::Maxima,
     facts::Definitions,
-    fold::{Fold, neutral},
+    fold::{Fold, unless_empty},
 };
 use crate::function::{Function, Lets};
 use cyclecast_ir::*;
-
-/// A loop whose body has no `For` left. Its index counts from 0.
-#[derive(Clone)]
-pub struct Loop {
-    pub index: Var,
-    pub combine: Combine,
-    pub kind: NumberKind,
-    pub trips: Node,
-    pub body: Node,
-}
 
 /// Where a loop is written.
 #[derive(Clone, Copy)]
@@ -159,15 +150,5 @@ impl Lowerer<'_> {
         });
         Op::Require(FaultId::new(definition.faults.len() - 1))
             .of([trips.clone().less((MAX_TRIPS + 1).into())])
-    }
-}
-
-/// A loop's cost, which may assume that it has trips, given whether it has.
-pub fn unless_empty((combine, kind): (Combine, NumberKind), has_trips: Node, cost: Node) -> Node {
-    // A guard promises a formula that is 0 without trips. One that looks at the last trip is not.
-    if combine == Combine::Sum && (cost.op == Op::Times(kind) || !close::needs_a_trip(&cost)) {
-        Op::Guard(kind).of([has_trips, cost])
-    } else {
-        has_trips.choose(cost, neutral(combine, kind))
     }
 }

@@ -12,11 +12,14 @@ mod prices;
 mod split;
 mod trend;
 
+#[cfg(test)]
+mod tests;
+
 pub use fold::neutral;
 
 use crate::function::Function;
-use close::Maxima;
 use cyclecast_ir::{Form, LevelKind, Node, Op};
+use decide::Maxima;
 use fold::Fold;
 use loops::Lowerer;
 

@@ -8,10 +8,10 @@
 //! its ends need be looked at.
 
 use super::{
-    close::Budget,
+    close::{Budget, Loop},
     edge::Tiles,
     fold::{Fold, join},
-    loops::{Loop, Lowerer, Origin},
+    loops::{Lowerer, Origin},
     trend::{Direction, direction},
 };
 use crate::function::{Lets, fresh};
@@ -85,27 +85,28 @@ impl Lowerer<'_> {
                 ])
                 .folded();
         }
-        let mut lets = Lets::default();
-        if let Some(Tiles {
-            lets: tiles,
-            whole,
-            whole_body,
-            short_body,
-            ..
-        }) = self.tiles(&it)
-        {
-            (lets, it.body) = (
-                tiles,
-                Node::from(it.index)
-                    .less(whole)
-                    .choose(whole_body, short_body),
-            );
-        }
         let splits = among.into_iter().enumerate().map(|(at, workers)| Split {
             workers,
             is_round_robin: dealt >> at & 1 == 1,
         });
         let splits: Vec<_> = splits.collect();
+        let mut lets = Lets::default();
+        if let Some(tiles) = self.tiles(&it) {
+            if let [split] = &splits[..]
+                && !tiles.whole_body.mentions(it.index)
+            {
+                let dearest = self.split_tiles(&it, tiles, split, most, origin);
+                return it
+                    .trips
+                    .is_positive()
+                    .choose(dearest, enter(0.into()))
+                    .simplified();
+            }
+            lets = tiles.lets;
+            it.body = Node::from(it.index)
+                .less(tiles.whole)
+                .choose(tiles.whole_body, tiles.short_body);
+        }
         let all = Share {
             first: 0.into(),
             stride: 1.into(),
@@ -135,6 +136,66 @@ impl Lowerer<'_> {
             .is_positive()
             .choose(dearest, enter(0.into()))
             .simplified()
+    }
+
+    /// Where all whole tiles cost the same, the dearest share is the first, which has `most`
+    /// trips, or the one with the short tile.
+    fn split_tiles(
+        &mut self,
+        it: &Loop,
+        tiles: Tiles,
+        split: &Split,
+        most: Node,
+        origin: Origin,
+    ) -> Node {
+        let Tiles {
+            mut lets,
+            whole,
+            whole_body,
+            rest,
+            short_body,
+        } = tiles;
+        let (kind, workers) = (it.kind, split.workers.clone());
+        let most = self.atom(most, &mut lets, "share");
+        let (in_first, before_short) = match split.is_round_robin {
+            true => (
+                DivCeil.of(whole.clone(), workers.clone()),
+                Div.of(whole, workers),
+            ),
+            false => (
+                Min.of(whole.clone(), most.clone()),
+                Rem.of(whole, most.clone()),
+            ),
+        };
+        let in_first = self.atom(in_first, &mut lets, "in_first_share");
+        let before_short = self.atom(before_short, &mut lets, "in_last_share");
+        let mut share = |trips: Node, whole_tiles: Node, short_tile: Node| {
+            let body = whole_body.clone();
+            let whole_tiles = self.plain(
+                Loop {
+                    trips: whole_tiles,
+                    body,
+                    ..*it
+                },
+                origin,
+            );
+            Op::Sum(kind).of([
+                kind.of(Op::Enter(origin.level).of([trips])),
+                whole_tiles,
+                short_tile,
+            ])
+        };
+        let first = share(most, in_first, kind.zero());
+        let last = share(
+            Add.of(before_short.clone(), 1.into()),
+            before_short,
+            short_body,
+        );
+        lets.around(join(
+            Combine::Max,
+            kind,
+            [first, rest.is_positive().choose(last, kind.zero())],
+        ))
     }
 }
 

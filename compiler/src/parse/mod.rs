@@ -23,6 +23,9 @@ mod statement;
 mod text;
 mod typed;
 
+#[cfg(test)]
+mod tests;
+
 pub use head::{helpers, model, opaque};
 pub use text::docs;
 pub use typed::{is_named, is_unsigned};

@@ -2,5 +2,5 @@
 
 #[test]
 fn mistakes_are_reported_on_the_users_tokens() {
-    trybuild::TestCases::new().compile_fail("language/ui/*.rs");
+    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }

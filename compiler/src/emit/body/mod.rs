@@ -3,11 +3,12 @@
 //! A failed check breaks out of a labelled block with the number of its fault, so that the
 //! function builds an error in one place only.
 
+mod places;
+mod trips;
+
 use super::{
     callable::widened,
-    items::parameter_name,
-    names::{self, generated, local},
-    trips::Trips,
+    names::{self, generated, local, parameter_name},
 };
 use crate::{
     function::{Function, Syntax},
@@ -250,14 +251,10 @@ impl<'a> Writer<'a> {
                 quote_spanned!(span=> #times as f64 * #cost)
             }
             Op::Guard(kind) => self.guard(&node.args[0], &node.args[1], kind, span),
-            Op::Series(index, degree, kind) => {
-                Trips::of(self, index, node).series(degree.into(), kind)
-            }
-            Op::Loop(index, Combine::Sum, NumberKind::Integer) => {
-                Trips::of(self, index, node).sum()
-            }
-            Op::Loop(index, combine, kind) => Trips::of(self, index, node).folded(combine, kind),
-            Op::While(fault, kind) => super::trips::repeated(self, node, fault, kind),
+            Op::Series(index, degree, kind) => self.trips(index, node).series(degree.into(), kind),
+            Op::Loop(index, Combine::Sum, NumberKind::Integer) => self.trips(index, node).sum(),
+            Op::Loop(index, combine, kind) => self.trips(index, node).folded(combine, kind),
+            Op::While(fault, kind) => trips::repeated(self, node, fault, kind),
             Op::Pending(pending) => self.pending(pending, node, span),
             Op::AsNumber
             | Op::Site(_)
@@ -331,12 +328,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn member(self, member: Member, span: Span) -> TokenStream {
-        let mut name = self.syntax().words[member.name.index()].clone();
-        name.set_span(span);
-        name.into()
-    }
-
     fn lets(self, mut node: &Node, span: Span) -> TokenStream {
         let mut lets = TokenStream::new();
         while let Op::Let(var) | Op::LetMut(var) = node.op {
@@ -347,34 +338,6 @@ impl<'a> Writer<'a> {
         }
         let body = self.value(node);
         quote_spanned!(span=> { #lets #body })
-    }
-
-    fn store(self, node: &Node, fault: FaultId, span: Span) -> TokenStream {
-        let (place, mut value) = (&node.args[0], self.value(&node.args[1]));
-        if !matches!(place.op, Op::Load(_)) {
-            // Reading the place checks its indices.
-            let read = self.operand(place);
-            value = self.unwrap(
-                quote_spanned!(span=> __c::slot_of(&#read).narrow(#value)),
-                Aside(Some(fault)),
-                span,
-            );
-        }
-        let place = self.place(place, span);
-        quote_spanned!(span=> { #place = #value; 0_u64 })
-    }
-
-    fn place(self, node: &Node, span: Span) -> TokenStream {
-        let base = node.args.first().map(|base| self.place(base, span));
-        if let Op::Field(member) = node.op {
-            let name = self.member(member, self.span(node));
-            quote_spanned!(span=> #base.#name)
-        } else if let Op::Item(_) = node.op {
-            let index = self.operand(&node.args[1]);
-            quote_spanned!(span=> #base[#index as usize])
-        } else {
-            self.value(node)
-        }
     }
 
     fn binary(self, operator: Binary, check: Check, node: &Node, span: Span) -> TokenStream {
@@ -474,60 +437,6 @@ impl<'a> Writer<'a> {
             if #test { #fail } else { 0 }
         }}
     }
-
-    /// An item or a sub-slice, as a place.
-    fn part(self, node: &Node, check: Check, span: Span) -> TokenStream {
-        // The compiler knows the range of an item only from its type, and drops checks if it does.
-        let is_item = matches!(node.op, Op::Item(_));
-        let table = bytes(&node.args[0]).filter(|_| is_item);
-        let list = table.as_ref().map_or_else(
-            || self.operand(&node.args[0]),
-            |table| quote!([#(#table),*]),
-        );
-        let bounds = node.args[1..].iter().map(|bound| self.value(bound));
-        let (names, outside, part) = if is_item {
-            (
-                quote_spanned!(span=> _at),
-                quote_spanned!(span=> _at >= _list.len() as u64),
-                quote_spanned!(span=> &_list[_at as usize]),
-            )
-        } else {
-            (
-                quote_spanned!(span=> _start, _end),
-                quote_spanned!(span=> _start > _end || _end > _list.len() as u64),
-                quote_spanned!(span=> _list.split_at(_end as usize).0.split_at(_start as usize).1),
-            )
-        };
-        let check = check
-            .0
-            .map(|fault| self.fail(fault))
-            .map(|fail| quote!(if #outside { #fail }));
-        let place = quote_spanned!(span=> *match (&#list, #(#bounds),*) { (_list, #names) => { #check #part } });
-        match table {
-            Some(_) => quote_spanned!(span=> (#place as u64)),
-            None => place,
-        }
-    }
-
-    fn record(self, Record { ty, fields }: &Record, values: &[Node], span: Span) -> TokenStream {
-        let path = &self.syntax().types[ty.index()];
-        let base = values[fields.len()..].iter().map(|base| self.value(base));
-        let fields = fields.iter().zip(values).map(|(&(member, fault), node)| {
-            let (name, value) = (&self.syntax().words[member.name.index()], self.value(node));
-            // A reference always fits. Written in place, it keeps its list alive in a `let`.
-            if node.op == Op::Pending(Pending::Adapt(Adapter::Borrow)) {
-                return quote!(#name: #value);
-            }
-            let slot = quote_spanned!(span=> __c::field_slot(|#path { #name: field, .. }| field));
-            let value = self.unwrap(
-                quote_spanned!(span=> #slot.narrow(#value)),
-                Aside(Some(fault)),
-                span,
-            );
-            quote!(#name: #value)
-        });
-        quote_spanned!(span=> #path { #(#fields,)* #(..#base)* })
-    }
 }
 
 pub fn is_few(op: &Op) -> bool {
@@ -541,10 +450,4 @@ fn spanned(mut literal: Literal, span: Span) -> TokenStream {
 
 fn symbol(sign: &str) -> TokenStream {
     sign.parse().expect("an operator is a token")
-}
-
-/// The items of a list of small literals.
-fn bytes(list: &Node) -> Option<Vec<u8>> {
-    let items = list.args.iter().map(|item| item.int()?.try_into().ok());
-    (matches!(list.op, Op::List(_)) && !list.args.is_empty()).then(|| items.collect())?
 }

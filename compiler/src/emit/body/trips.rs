@@ -1,9 +1,7 @@
 //! The code for a cost that differs from trip to trip.
 
-use super::{
-    body::{Writer, is_few},
-    names::local,
-};
+use super::{Writer, is_few};
+use crate::emit::names::local;
 use cyclecast_ir::*;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -19,18 +17,20 @@ pub struct Trips<'a> {
     body: TokenStream,
 }
 
-impl<'a> Trips<'a> {
-    pub fn of(writer: Writer<'a>, index: Var, node: &'a Node) -> Self {
-        let span = writer.span(node);
-        Self {
-            writer,
+impl<'a> Writer<'a> {
+    pub(super) fn trips(self, index: Var, node: &'a Node) -> Trips<'a> {
+        let span = self.span(node);
+        Trips {
+            writer: self,
             node,
             span,
             index: local(index, span),
-            body: writer.value(&node.args[2]),
+            body: self.value(&node.args[2]),
         }
     }
+}
 
+impl Trips<'_> {
     /// Puts `start` and `end` in scope.
     fn in_range(&self, code: TokenStream) -> TokenStream {
         let [start, end] = [0, 1].map(|at| self.writer.value(&self.node.args[at]));

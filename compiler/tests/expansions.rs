@@ -1,0 +1,67 @@
+//! What the macros expand to, so that a review shows each change in the generated code.
+//!
+//! `UPDATE_EXPECT=1 cargo test` rewrites the snapshots.
+
+use cyclecast_compiler::expand;
+use expect_test::expect_file;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{LitByteStr, visit_mut::VisitMut};
+
+/// Leaves out the encoded definition, which nobody can read.
+struct Elider;
+
+impl VisitMut for Elider {
+    fn visit_lit_byte_str_mut(&mut self, literal: &mut LitByteStr) {
+        *literal = LitByteStr::new(b"..", literal.span());
+    }
+}
+
+fn check(name: &str, expansion: TokenStream) {
+    let mut file = syn::parse2(expansion).unwrap();
+    Elider.visit_file_mut(&mut file);
+    expect_file![format!("expansions/{name}.txt")].assert_eq(&prettyplease::unparse(&file));
+}
+
+#[test]
+fn a_model() {
+    let item = quote! {
+        pub const fn scale(chip: &Chip, rows: u32) -> u64 {
+            require!(rows > 0, "there must be rows");
+            for _ in 0..rows {
+                cost!(3 + chip.latency);
+            }
+        }
+    };
+    check("model", expand::model(quote!(), item));
+}
+
+#[test]
+fn a_helper_method() {
+    let item = quote! {
+        impl Link {
+            pub const fn time(&self, bytes: u64) -> f64 {
+                bytes as f64 / self.rate
+            }
+        }
+    };
+    check("helper", expand::helper(quote!(), item));
+}
+
+#[test]
+fn an_opaque_function() {
+    let item = quote! {
+        fn stored(elements: u32) -> u64 {
+            lookup(elements)
+        }
+    };
+    check("opaque", expand::opaque(quote!(increasing(elements)), item));
+}
+
+#[test]
+fn a_param_type() {
+    check(
+        "param",
+        expand::param(quote! { struct Link { rate: f64, lanes: u8 } }),
+    );
+}
