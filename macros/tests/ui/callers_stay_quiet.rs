@@ -17,5 +17,5 @@ const fn caller(n: u32) -> u64 {
 const CYCLES: u64 = caller(3) + kernel(4);
 
 fn main() {
-    let _ = (CYCLES, kernel::checked(1), kernel::MODEL.name);
+    let _ = (CYCLES, kernel::checked(1), kernel::MODEL);
 }

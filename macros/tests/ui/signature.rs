@@ -1,4 +1,4 @@
-//! A wrong unit and a wrong result.
+//! A wrong result.
 
 use cyclecast::model;
 

@@ -1,4 +1,4 @@
-//! Loops with no count.
+//! Loops with no end.
 
 use cyclecast::model;
 
