@@ -12,12 +12,10 @@ use cyclecast::{Param, model};
 pub struct Chip {
     /// The cores that work side by side.
     pub cores: u32,
-    /// The elements that a core multiplies in a cycle.
+    /// The elements in a vector.
     pub lanes: u32,
     /// The bytes in a core's scratchpad.
     pub sram: u32,
-    /// The bytes that reach a core in a cycle.
-    pub bandwidth: f64,
 }
 
 /// Eight cores with 16 KiB each.
@@ -25,7 +23,6 @@ pub const SMALL: Chip = Chip {
     cores: 8,
     lanes: 16,
     sram: 16_384,
-    bandwidth: 12.8,
 };
 
 /// Scales `n` floats, `tile` at a time.
@@ -34,11 +31,7 @@ pub const fn scale(chip: &Chip, n: u64, tile: u32) -> u64 {
     require!(4 * tile <= chip.sram, "a tile must fit the scratchpad");
     #[split(chip.cores)]
     'tile: for start in (0..n).step_by(tile) {
-        let size = tile.min(n - start);
-        cost!(
-            60 + ((4 * size) as f64 / chip.bandwidth).ceil() as u64,
-            "load"
-        );
-        cost!(size.div_ceil(chip.lanes), "multiply");
+        cost!(60, "set up");
+        cost!(5 * tile.min(n - start).div_ceil(chip.lanes), "multiply");
     }
 }

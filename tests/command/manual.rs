@@ -38,8 +38,8 @@ fn every_command_in_the_manual_runs() {
 
 #[test]
 fn every_sample_model_has_commands_that_run() {
-    for file in fs::read_dir(root().join("samples/models")).unwrap() {
-        let text = fs::read_to_string(file.unwrap().path()).unwrap();
+    for name in ["attention", "gpu_gemm", "hierarchy", "pipeline", "scale", "systolic"] {
+        let text = fs::read_to_string(root().join(format!("samples/models/{name}.rs"))).unwrap();
         let text = text.replace("//! ", "").replace("\\\n", "");
         assert!(run_all(&Desk::new(), text.lines()) >= 2, "{text}");
     }

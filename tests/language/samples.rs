@@ -108,5 +108,5 @@ fn a_tile_of_the_whole_output_reads_each_input_once() {
 #[test]
 fn the_first_core_scales_the_most_tiles() {
     const CYCLES: u64 = scale::scale(&scale::SMALL, 100_000, 512);
-    assert_eq!(CYCLES, 25 * (60 + 160 + 32));
+    assert_eq!(CYCLES, 25 * (60 + 5 * 32));
 }
