@@ -103,9 +103,12 @@ mod tests {
 
     #[test]
     fn a_forgotten_value_is_refused() {
-        check("let load = n; let _meant = t; cost!(1);", expect![[r#"
+        check(
+            "let load = n; let _meant = t; cost!(1);",
+            expect![[r#"
             `load`: `load` is computed but never used: add it with `cost!(load)`, or name it `_load` if that is meant
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

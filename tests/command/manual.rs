@@ -38,7 +38,14 @@ fn every_command_in_the_manual_runs() {
 
 #[test]
 fn every_sample_model_has_commands_that_run() {
-    for name in ["attention", "gpu_gemm", "hierarchy", "pipeline", "scale", "systolic"] {
+    for name in [
+        "attention",
+        "gpu_gemm",
+        "hierarchy",
+        "pipeline",
+        "scale",
+        "systolic",
+    ] {
         let text = fs::read_to_string(root().join(format!("samples/models/{name}.rs"))).unwrap();
         let text = text.replace("//! ", "").replace("\\\n", "");
         assert!(run_all(&Desk::new(), text.lines()) >= 2, "{text}");

@@ -114,7 +114,8 @@ impl Lowerer<'_> {
             has_settled: false,
         };
         // The tile may be known to be longer than the whole.
-        let whole_body = match settler.facts.imply(&Polynomial::constant(-1)) {
+        settler.has_settled = settler.facts.imply(&Polynomial::constant(-1));
+        let whole_body = match settler.has_settled {
             true => neutral(it.combine, it.kind),
             false => settler.settle(it.body.clone()),
         };

@@ -24,19 +24,27 @@ fn form(body: &str) -> Form {
 
 #[test]
 fn a_fixed_body_is_multiplied() {
-    check("for _ in 0..n { cost!(2); cost!(3); }", expect!["(Guard (Less 0 v0) (Times v0 5))"]);
+    check(
+        "for _ in 0..n { cost!(2); cost!(3); }",
+        expect!["(Guard (Less 0 v0) (Times v0 5))"],
+    );
 }
 
 #[test]
 fn a_polynomial_is_a_series() {
-    check("for i in 0..n { cost!(i * i); }", expect!["(Guard (Less 0 v0) (Series 0 v0 (* v4 v4)))"]);
+    check(
+        "for i in 0..n { cost!(i * i); }",
+        expect!["(Guard (Less 0 v0) (Series 0 v0 (* v4 v4)))"],
+    );
 }
 
 #[test]
 fn tiles_are_whole_or_short() {
     check(
         "for at in (0..n).step_by(t) { cost!(t.min(n - at).isqrt()); }",
-        expect!["(Check (div_ceil v0 v1) (Let v7 (/ v0 v1) (Let v8 (% v0 v1) (Sum (Guard (Less 0 v7) (Times v7 (Unary v1))) (If (Less 0 v8) (Unary v8) 0)))))"],
+        expect![
+            "(Check (div_ceil v0 v1) (Let v7 (/ v0 v1) (Let v8 (% v0 v1) (Sum (Guard (Less 0 v7) (Times v7 (Unary v1))) (If (Less 0 v8) (Unary v8) 0)))))"
+        ],
     );
 }
 

@@ -370,9 +370,7 @@ impl Swept {
         let names = self.sweep.shown().map(|axis| axis.name.clone());
         let mut table = Table::new(names.chain([self.unit()]).chain(refused));
         for (point, cost) in self.rows() {
-            let reason = cost
-                .err()
-                .map(|error| format!("{} (line {})", error.reason(), error.line()).into());
+            let reason = cost.err().map(|error| error.reason().into());
             table.push(
                 self.sweep
                     .shown()
