@@ -4,7 +4,7 @@
 //! pass. `CYCLECAST_CXX` lists other compilers, with commas between them. `CYCLECAST_INPUTS` is as in
 //! that benchmark.
 
-use cyclecast::estimators;
+use cyclecast::Model;
 use cyclecast_tests::{
     cases::{self, Case, Estimator, Visitor},
     cpp::Program,
@@ -51,11 +51,25 @@ impl Visitor for Race<'_> {
     }
 }
 
+/// Lists the estimators that have cases.
+struct Lister<'a>(&'a mut Vec<&'static Model>);
+
+impl Visitor for Lister<'_> {
+    fn visit<A: Copy>(self, estimator: Estimator<A, impl Fn(&A) -> u64>) {
+        if !self.0.contains(&estimator.model) {
+            self.0.push(estimator.model);
+        }
+    }
+}
+
 fn main() {
+    let mut models = Vec::new();
+    for (function, _) in cases::files(&cases::own_folder()) {
+        cases::visit(&function, Lister(&mut models));
+    }
     let compilers = std::env::var("CYCLECAST_CXX").unwrap_or(COMPILERS.to_owned());
     let compilers = Vec::from_iter(compilers.split(','));
-    let build =
-        |compiler| Program::build(estimators::ALL, &format!("{compiler} -DTIMED={TURN_MS}"));
+    let build = |compiler| Program::build(&models, &format!("{compiler} -DTIMED={TURN_MS}"));
     let programs = Vec::from_iter(compilers.iter().map(build));
 
     println!(
@@ -80,7 +94,9 @@ fn main() {
             },
         );
         // An estimator with no arguments is a constant, and its loop is compiled away.
-        if let [rust @ 0.05.., others @ ..] = &times[..] {
+        if let [rust, others @ ..] = &times[..]
+            && *rust > 0.05
+        {
             let ratios = Vec::from_iter(others.iter().map(|time| time / rust));
             println!("{name:52} {rust:8.2} {ratios:5.2?}");
             rows.push(ratios);
