@@ -2,7 +2,7 @@
 
 use crate::{LAYERS, layer, pinned};
 use cyclecast::{
-    DataType, Target,
+    DataType, Estimates, Target,
     plan::{
         Obstacle, PlanError,
         planners::{
@@ -88,6 +88,15 @@ fn a_memory_limit_is_obeyed_and_never_doubled() {
         "{error}"
     );
     assert!(error.to_string().contains("limited to 7864"), "{error}");
+
+    // Pins that only plans above the limit can take are not themselves wrong.
+    let layer = crate::layer("gpt2_logits_tight");
+    let search = layer.convolution().search(&layer.target()).unwrap();
+    let error = search.pin("si", 1).pin("so", 1).best().unwrap_err();
+    assert!(
+        matches!(error, PlanError::NothingFits(Obstacle::Limit { .. })),
+        "{error}"
+    );
 }
 
 #[test]
@@ -300,6 +309,22 @@ fn the_search_agrees_with_trying_every_plan() {
                 .take(3)
                 .collect();
             assert_eq!(found, expected, "{layer:?} on {target:?} within {limit}");
+        }
+        // Below the tightest, the reason names it.
+        if target.estimates == Estimates::Corrected {
+            let memory_proportion = (least as f64 * 0.8) / f64::from(target.bytes_per_tile);
+            let error = Convolution {
+                memory_proportion,
+                ..layer
+            }
+            .search(&target)
+            .unwrap()
+            .best()
+            .unwrap_err();
+            assert!(
+                error.to_string().contains(&format!(" needs {least},")),
+                "{error}: {layer:?} on {target:?}"
+            );
         }
     }
 }

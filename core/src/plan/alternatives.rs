@@ -21,6 +21,8 @@ const WORK_TO_OPEN: u64 = 50_000;
 pub(super) struct Alternatives {
     /// A lower bound on the first objective of each.
     pub floors: Vec<u64>,
+    /// The least by which the plans of each pass a limit. It is 0 if one may fit.
+    pub excesses: Vec<u64>,
     /// The type of what tells them apart, and its value for each.
     pub ty: &'static Type,
     pub choice: Box<dyn Fn(usize) -> Value + Send + Sync>,
@@ -172,6 +174,10 @@ impl<'a> Run<'a> {
         self.check_pins()
     }
 
+    fn excess(&self, alternative: usize) -> u64 {
+        self.alternatives.map_or(0, |all| all.excesses[alternative])
+    }
+
     fn check_pins(&self) -> Result<(), PlanError> {
         self.refusal.clone().ok().flatten().map_or(Ok(()), Err)
     }
@@ -203,6 +209,13 @@ impl<'a> Run<'a> {
         let mut first: Option<Arc<Problem>> = None;
         for at in 0..self.order.len() {
             let alternative = self.order[at];
+            if self.excess(alternative) > 0 {
+                // If it alone takes the pins, they are not wrong, but nothing fits.
+                if !self.pins.is_empty() && self.refusal.is_ok() {
+                    self.open(alternative)?;
+                }
+                continue;
+            }
             solver.kept.alternative = alternative;
             if let Some(floor) = first.as_ref().and_then(|first| self.floor(first, at)) {
                 if floor[0] > solver.kept.most() {
@@ -280,15 +293,38 @@ impl<'a> Run<'a> {
 
     /// What binds in the alternative that comes closest to a plan.
     pub fn obstacle(&mut self, clock: &mut Clock) -> Result<Obstacle, PlanError> {
-        let (mut closest, alternatives) = (None::<Obstacle>, self.alternatives);
-        let all = self.each(|alternative, problem| {
+        let mut closest = None;
+        match (self.find_closest(&mut closest, clock), closest) {
+            (Ok(()) | Err(PlanError::OutOfTime), Some(closest)) => Ok(closest),
+            (all, _) => all.map(|()| Obstacle::NoAlternative),
+        }
+    }
+
+    fn find_closest(
+        &mut self,
+        closest: &mut Option<Obstacle>,
+        clock: &mut Clock,
+    ) -> Result<(), PlanError> {
+        for alternative in self
+            .order
+            .iter()
+            .copied()
+            .sorted_by_key(|&it| self.excess(it))
+        {
+            let least = (0, self.excess(alternative).into());
+            if closest.as_ref().is_some_and(|it| it.distance() <= least) {
+                break;
+            }
+            let Some(problem) = self.open(alternative)? else {
+                continue;
+            };
             let Some(mut own) = obstacle::find(&problem, clock, closest.as_ref())? else {
-                return Ok(());
+                continue;
             };
             if let (
                 Some(all),
                 Obstacle::Limit { closest, .. } | Obstacle::Constraint { closest, .. },
-            ) = (alternatives, &mut own)
+            ) = (self.alternatives, &mut own)
             {
                 *closest = format!("{} {closest}", all.describe(alternative))
                     .trim()
@@ -298,13 +334,10 @@ impl<'a> Run<'a> {
                 .as_ref()
                 .is_none_or(|it| own.distance() < it.distance())
             {
-                closest = Some(own);
+                *closest = Some(own);
             }
-            clock.spend(WORK_TO_OPEN, |_| {})
-        });
-        match (all, closest) {
-            (Ok(()) | Err(PlanError::OutOfTime), Some(closest)) => Ok(closest),
-            (all, _) => all.map(|()| Obstacle::NoAlternative),
+            clock.spend(WORK_TO_OPEN, |_| {})?;
         }
+        self.check_pins()
     }
 }

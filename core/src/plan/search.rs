@@ -99,7 +99,20 @@ impl Search {
         alternatives: impl IntoIterator<Item = (C, u64)>,
         build: impl Fn(usize, &C) -> Result<Search, PlanError> + Send + Sync + 'static,
     ) -> Self {
-        let (choices, floors): (Vec<_>, Vec<_>) = alternatives.into_iter().unzip();
+        let alternatives = alternatives
+            .into_iter()
+            .map(|(choice, floor)| (choice, floor, 0));
+        Self::among_limited(alternatives, build)
+    }
+
+    /// As [`among`](Self::among), where each alternative also has the least by which its plans pass
+    /// a limit. Unless that is 0, it is opened only to tell how close a plan comes if nothing fits.
+    pub(super) fn among_limited<C: Param + Send + Sync + 'static>(
+        alternatives: impl IntoIterator<Item = (C, u64, u64)>,
+        build: impl Fn(usize, &C) -> Result<Search, PlanError> + Send + Sync + 'static,
+    ) -> Self {
+        let (choices, floors, excesses): (Vec<_>, Vec<_>, Vec<_>) =
+            alternatives.into_iter().collect();
         let choices = Arc::new(choices);
         let labels = Arc::clone(&choices);
         let build = move |alternative: usize| match build(alternative, &choices[alternative])? {
@@ -116,6 +129,7 @@ impl Search {
         };
         let alternatives = Alternatives {
             floors,
+            excesses,
             ty: C::TYPE,
             choice: Box::new(move |alternative| labels[alternative].to_value()),
             build: Box::new(build),

@@ -1,7 +1,7 @@
 //! States a layer as a search: an alternative for each transform, vertex and kind of serial split.
 
 use super::{
-    bound::{Serial, Totals},
+    bound::{Fit, Serial, Totals},
     cycles::convolution_cycles,
     geometry::{ConvGeometry, ConvTransform},
     layer::Convolution,
@@ -82,23 +82,14 @@ impl ConvChoice {
     }
 }
 
-/// Which alternatives a search under a memory limit keeps.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
-    /// Those that may fit.
-    Fitting,
-    /// All, so that the search can tell how close a plan comes.
-    All,
-}
-
 #[derive(Clone, Copy)]
 struct Alternative {
     /// Its place among the transforms.
     transform: usize,
     vertex: ConvVertex,
     serial: Serial,
-    /// No plan of it that fits has fewer serial steps, or fewer cycles.
-    steps: u64,
+    fit: Fit,
+    /// No plan of it that fits has fewer cycles.
     cycles: u64,
 }
 
@@ -185,9 +176,7 @@ impl Convolution<'_> {
             "memory_proportion",
             "it must be above 0",
         )?;
-        Ok(problem
-            .under(limit, Keep::Fitting)
-            .or_else(move || Ok(problem.under(limit, Keep::All))))
+        Ok(problem.under(limit))
     }
 }
 
@@ -195,7 +184,7 @@ impl Problem {
     /// PopLibs doubles a limit that nothing fits. Once a doubled limit of two tiles' memory has
     /// failed, it takes none.
     fn with_retries(self: Arc<Self>, limit: u64, is_first: bool) -> Search {
-        let search = self.under(limit, Keep::Fitting);
+        let search = self.under(limit);
         if limit == u64::MAX {
             return search;
         }
@@ -204,31 +193,35 @@ impl Problem {
         search.or_else(move || Ok(Arc::clone(&self).with_retries(next, false)))
     }
 
-    fn under(self: &Arc<Self>, limit: u64, keep: Keep) -> Search {
-        let alternatives = self.alternatives(if keep == Keep::Fitting {
-            limit
-        } else {
-            u64::MAX
-        });
+    fn under(self: &Arc<Self>, limit: u64) -> Search {
+        let mut alternatives = self.alternatives(limit);
+        if self.target.estimates == Estimates::Poplibs {
+            // A higher limit comes next, so none of these need tell how close it comes.
+            alternatives.retain(|it| matches!(it.fit, Fit::FromSteps(_)));
+            alternatives.shrink_to_fit();
+        }
         let least = alternatives.iter().map(|it| it.cycles).min().unwrap_or(0);
         let choices = alternatives.iter().map(|it| {
             let choice = ConvChoice::new(self.transforms[it.transform].0, it.vertex);
-            if it.cycles / PROMISING > least {
-                return (choice, it.cycles);
+            match it.fit {
+                Fit::FromSteps(steps) if it.cycles / PROMISING <= least => {
+                    let shape = self.shape(it.transform, it.vertex);
+                    (
+                        choice,
+                        Totals::new(&self.target, &shape).least_cycles(it.serial, steps),
+                        0,
+                    )
+                }
+                Fit::FromSteps(_) => (choice, it.cycles, 0),
+                Fit::Over(bytes) => (choice, it.cycles, bytes),
             }
-            (
-                choice,
-                Totals::new(&self.target, &self.shape(it.transform, it.vertex))
-                    .least_cycles(it.serial, it.steps),
-            )
         });
         let (choices, problem) = (choices.collect::<Vec<_>>(), Arc::clone(self));
-        Search::among(choices, move |place, _| {
+        Search::among_limited(choices, move |place, _| {
             Ok(problem.open(alternatives[place], limit))
         })
     }
 
-    /// Those that may fit a limit.
     fn alternatives(&self, limit: u64) -> Vec<Alternative> {
         let mut alternatives = Vec::new();
         for (transform, (_, geometry)) in self.transforms.iter().enumerate() {
@@ -238,16 +231,20 @@ impl Problem {
                 let totals = Totals::new(&self.target, &shape);
                 for serial in [Serial::Neither, Serial::Inputs, Serial::Outputs] {
                     let most_steps = self.most_steps(transform, vertex, serial);
-                    if let Some(steps) = totals.least_steps(serial, most_steps, limit) {
-                        let cycles = totals.rough_cycles(serial, steps);
-                        alternatives.push(Alternative {
-                            transform,
-                            vertex,
-                            serial,
-                            steps,
-                            cycles,
-                        });
-                    }
+                    let Some(fit) = totals.fit(serial, most_steps, limit) else {
+                        continue;
+                    };
+                    let cycles = match fit {
+                        Fit::FromSteps(steps) => totals.rough_cycles(serial, steps),
+                        Fit::Over(_) => u64::MAX,
+                    };
+                    alternatives.push(Alternative {
+                        transform,
+                        vertex,
+                        serial,
+                        fit,
+                        cycles,
+                    });
                 }
             }
         }
@@ -285,11 +282,7 @@ impl Problem {
                 return Domain::from(1..=1);
             }
             let most = self.most_steps(alternative.transform, alternative.vertex, serial);
-            splits(size)
-                .at_most(most)
-                .iter()
-                .filter(|&it| it >= alternative.steps)
-                .collect()
+            splits(size).at_most(most).iter().skip(1).collect()
         };
         let fields = match geometry.dimensions().len() {
             2 => &[shape.outer, shape.inner][..],

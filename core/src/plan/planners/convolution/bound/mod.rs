@@ -7,6 +7,7 @@
 
 mod compute;
 mod grid;
+mod reducing;
 
 use super::{
     shape::{ConvField, ConvShape},
@@ -18,6 +19,7 @@ use crate::{
 };
 use compute::Compute;
 use grid::{Grid, GridAxis};
+use reducing::Reducing;
 
 /// Takes off more than the rounding of floats can add.
 const MARGIN: f64 = 1.0 - 1e-9;
@@ -27,39 +29,6 @@ const SUMS: usize = 1;
 
 /// The least cycles of a worker in a cast.
 const CAST: f64 = 27.0;
-/// Those in a stage of a reduction, beside its adds. One vertex adds its supervisor's cycles to
-/// them, and the other's workers take longer.
-const STAGE: f64 = 25.0;
-const STAGE_SUPERVISOR: f64 = 33.0;
-const STAGE_LONGER: f64 = 13.0;
-
-/// Reductions of a range of depths.
-struct Depths {
-    range: [f64; 2],
-    stages: f64,
-    /// The least that the fan-ins of the first stage and of the others add up to.
-    fan_ins: [f64; 2],
-}
-
-impl Depths {
-    const fn new(range: [f64; 2], stages: f64, fan_ins: [f64; 2]) -> Self {
-        Self {
-            range,
-            stages,
-            fan_ins,
-        }
-    }
-}
-
-const DEPTHS: [Depths; 7] = [
-    Depths::new([2.0, 3.0], 1.0, [2.0, 0.0]),
-    Depths::new([4.0, 7.0], 1.0, [4.0, 0.0]),
-    Depths::new([8.0, 15.0], 1.0, [8.0, 0.0]),
-    Depths::new([16.0, 35.0], 2.0, [4.0, 4.0]),
-    Depths::new([36.0, 63.0], 2.0, [6.0, 6.0]),
-    Depths::new([64.0, 124.0], 2.0, [8.0, 8.0]),
-    Depths::new([125.0, f64::INFINITY], 3.0, [5.0, 10.0]),
-];
 
 /// Which channels are split in time. Those that are have the number of their axis of the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +36,15 @@ pub(super) enum Serial {
     Neither,
     Inputs,
     Outputs,
+}
+
+/// Whether some plans can fit a memory limit.
+#[derive(Clone, Copy)]
+pub(super) enum Fit {
+    /// All pass it by at least so many bytes.
+    Over(u64),
+    /// Those with at least so many serial steps may fit.
+    FromSteps(u64),
 }
 
 /// The totals of a shape that its bounds are made of.
@@ -129,29 +107,29 @@ impl<'a> Totals<'a> {
         }
     }
 
-    /// No more than the serial steps of a plan that fits the memory limit. There are none if no plan
-    /// with at most `most_steps` can fit.
-    pub fn least_steps(&self, serial: Serial, most_steps: u64, limit: u64) -> Option<u64> {
-        let grid = self.grid(serial, 1);
-        let fits = |steps| {
-            self.tiles_suffice(serial, steps)
-                && self.bytes(&grid, serial, steps as f64) * MARGIN <= limit as f64
-        };
+    /// What is known of the plans with at most so many serial steps, under a memory limit, if
+    /// there are any.
+    pub fn fit(&self, serial: Serial, most_steps: u64, limit: u64) -> Option<Fit> {
         let (mut low, mut high) = (if serial == Serial::Neither { 1 } else { 2 }, most_steps);
-        if low > high {
+        if low > high || !self.tiles_suffice(serial, high) {
             return None;
         }
-        if !fits(low) {
-            if low == high || !fits(high) {
-                return None;
-            }
-            while high - low > 1 {
-                let middle = low.midpoint(high);
-                *if fits(middle) { &mut high } else { &mut low } = middle;
-            }
-            low = high;
+        let grid = self.grid(serial, 1);
+        let excess = |steps| {
+            ((self.bytes(&grid, serial, steps as f64) * MARGIN).ceil() as u64).saturating_sub(limit)
+        };
+        let fits = |steps| self.tiles_suffice(serial, steps) && excess(steps) == 0;
+        if fits(low) {
+            return Some(Fit::FromSteps(low));
         }
-        Some(low)
+        if let bytes @ 1.. = excess(high) {
+            return Some(Fit::Over(bytes));
+        }
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            *if fits(middle) { &mut high } else { &mut low } = middle;
+        }
+        Some(Fit::FromSteps(high))
     }
 
     /// The parts that a vertex forces along each axis, in time or over tiles.
@@ -293,35 +271,25 @@ impl<'a> Totals<'a> {
         let each_tile = costs.each_tile + if is_cast { CAST * workers } else { 0.0 };
         let unreduced = least(&within([1.0, 1.0]), &Costs { each_tile, ..costs });
 
-        // The first stage's adds count either as shared out, or as one vector for each worker.
-        let has_idle_workers = self.bytes[SUMS] < 8.0 * workers * grid.most_tiles();
+        let reducing = Reducing::new(self.target, self.shape, self.bytes[SUMS], grid.most_tiles());
         let mut shared = Costs {
             once: costs.once + costs.to_exchange,
             ..costs
         };
-        if !has_idle_workers {
+        if !reducing.has_idle_workers {
             shared.once += costs.to_add;
             shared.repeated[SUMS] += costs.to_add;
         }
-        let stage = STAGE * workers + STAGE_SUPERVISOR.min(workers * STAGE_LONGER);
-        let reduced = DEPTHS.iter().map(
-            |Depths {
-                 range,
-                 stages,
-                 fan_ins: [first, later],
-             }| {
-                let adds = later + if has_idle_workers { *first } else { 0.0 };
-                let each_tile =
-                    costs.each_tile + steps as f64 * (stages * stage + 2.0 * adds * workers);
-                least(
-                    &within(*range),
-                    &Costs {
-                        each_tile,
-                        ..shared
-                    },
-                )
-            },
-        );
+        let reduced = reducing.by_depth().map(|(depths, cycles)| {
+            let each_tile = costs.each_tile + steps as f64 * cycles;
+            least(
+                &within(depths),
+                &Costs {
+                    each_tile,
+                    ..shared
+                },
+            )
+        });
         (reduced.fold(unreduced, f64::min) * MARGIN) as u64
     }
 
