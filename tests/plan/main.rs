@@ -1,12 +1,16 @@
 //! Tests of `cyclecast::plan`.
 
 mod command;
+mod drawn;
 #[path = "../generate/generated.rs"]
 mod generated;
+mod parts;
 mod planners;
+mod problems;
 mod properties;
 mod search;
 mod tangled;
+mod uses;
 
 use cyclecast::plan::Search;
 
@@ -36,6 +40,18 @@ fn enumerate(
     ranked.sort();
     ranked.truncate(count);
     ranked
+}
+
+/// The least plan for each cost that no other beats, of some plans in order.
+fn front_of(plans: &[Ranked]) -> Vec<Ranked> {
+    let mut front = Vec::<Ranked>::new();
+    for plan in plans {
+        let beats = |other: &Ranked| other.0.iter().zip(&plan.0).all(|(a, b)| a <= b);
+        if !front.iter().any(beats) {
+            front.push(plan.clone());
+        }
+    }
+    front
 }
 
 fn ranked(search: &Search, count: usize) -> Vec<Ranked> {

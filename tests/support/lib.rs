@@ -5,6 +5,7 @@ pub mod ciss;
 pub mod convolution;
 pub mod cpp;
 pub mod instances;
+pub mod problems;
 #[cfg(doctest)]
 mod manual;
 pub mod timing;

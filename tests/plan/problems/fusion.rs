@@ -32,10 +32,17 @@ pub const fn layer_cycles(layer: &Layer, own: &Schedule, is_fed: bool) -> u64 {
         2 * (own.rows * (layer.inputs + kept) + layer.inputs * own.columns) <= BUFFER_BYTES,
         "a tile must fit the buffer"
     );
-    let (down, across) = (layer.rows.div_ceil(own.rows), layer.outputs.div_ceil(own.columns));
+    let (down, across) = (
+        layer.rows.div_ceil(own.rows),
+        layer.outputs.div_ceil(own.columns),
+    );
     let weights = layer.inputs * layer.outputs * if across > 1 { down } else { 1 };
     let inputs = if is_fed { 0 } else { layer.rows * layer.inputs };
-    let outputs = if own.fuse { 0 } else { layer.rows * layer.outputs };
+    let outputs = if own.fuse {
+        0
+    } else {
+        layer.rows * layer.outputs
+    };
     let tile = own.rows.div_ceil(32) * own.columns.div_ceil(32) * layer.inputs + 90;
     cost!((down * across * tile).max((weights + inputs + outputs).div_ceil(8)));
 }
@@ -43,7 +50,10 @@ pub const fn layer_cycles(layer: &Layer, own: &Schedule, is_fed: bool) -> u64 {
 /// The whole chain. Fused neighbours share a tile of rows.
 #[model]
 pub const fn chain(layers: &[Layer], schedules: &[Schedule]) -> u64 {
-    require!(!schedules[layers.len() - 1].fuse, "the last output leaves the chip");
+    require!(
+        !schedules[layers.len() - 1].fuse,
+        "the last output leaves the chip"
+    );
     layer_cycles(&layers[0], &schedules[0], false);
     for i in 1..layers.len() {
         let before = schedules[i - 1];

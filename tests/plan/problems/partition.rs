@@ -15,7 +15,10 @@ pub struct Stage {
 /// One micro-batch through a stage whose GPUs have a speed, and that holds so many in flight.
 #[model]
 pub const fn stage_time(stage: &Stage, speed: u32, in_flight: u64) -> u64 {
-    require!(stage.recomputed <= stage.layers, "only its own layers can recompute");
+    require!(
+        stage.recomputed <= stage.layers,
+        "only its own layers can recompute"
+    );
     let kept = 34 * (stage.layers - stage.recomputed) + 2 * stage.recomputed;
     require!(
         3600 * stage.layers + 25 * kept * in_flight <= 40_000 * stage.gpus,

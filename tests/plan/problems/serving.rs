@@ -30,10 +30,13 @@ pub struct Pool {
 #[model]
 pub const fn stage(pool: &Pool, cached: u64) -> u64 {
     let bytes = (WEIGHT_BYTES + cached * CACHE_BYTES_PER_TOKEN).div_ceil(LAYERS * pool.tensor);
-    let math = (WEIGHT_BYTES / LAYERS * pool.batch.next_multiple_of(16)).div_ceil(pool.tensor * 500_000_000);
-    let reduce = 8 * pool.tensor.ilog2() + (65_536 * pool.batch * (pool.tensor - 1)).div_ceil(pool.tensor * 300_000);
+    let math = (WEIGHT_BYTES / LAYERS * pool.batch.next_multiple_of(16))
+        .div_ceil(pool.tensor * 500_000_000);
+    let reduce = 8 * pool.tensor.ilog2()
+        + (65_536 * pool.batch * (pool.tensor - 1)).div_ceil(pool.tensor * 300_000);
     require!(
-        LAYERS * bytes.div_ceil(pool.pipeline) + cached * CACHE_BYTES_PER_TOKEN / pool.tensor <= GPU_BYTES,
+        LAYERS * bytes.div_ceil(pool.pipeline) + cached * CACHE_BYTES_PER_TOKEN / pool.tensor
+            <= GPU_BYTES,
         "the weights and the cache must fit"
     );
     cost!(LAYERS.div_ceil(pool.pipeline) * (math.max(bytes.div_ceil(3_000_000)) + reduce) + 200);
@@ -43,7 +46,8 @@ pub const fn stage(pool: &Pool, cached: u64) -> u64 {
 #[model]
 pub const fn gpus(load: &Load, prefill: &Pool, decode: &Pool) -> u64 {
     require!(
-        load.per_second * load.prompt * stage(prefill, load.prompt) <= 900_000 * prefill.replicas * prefill.batch,
+        load.per_second * load.prompt * stage(prefill, load.prompt)
+            <= 900_000 * prefill.replicas * prefill.batch,
         "prompts must not queue"
     );
     require!(
@@ -51,7 +55,10 @@ pub const fn gpus(load: &Load, prefill: &Pool, decode: &Pool) -> u64 {
             <= 900_000 * decode.replicas * decode.batch,
         "answers must not queue"
     );
-    cost!(prefill.replicas * prefill.tensor * prefill.pipeline, "prefill");
+    cost!(
+        prefill.replicas * prefill.tensor * prefill.pipeline,
+        "prefill"
+    );
     cost!(decode.replicas * decode.tensor * decode.pipeline, "decode");
 }
 
@@ -61,7 +68,10 @@ pub const fn request(load: &Load, prefill: &Pool, decode: &Pool) -> u64 {
     let chunks = load.prompt.div_ceil(prefill.batch) + prefill.pipeline - 1;
     cost!(chunks * stage(prefill, load.prompt), "prefill");
     let links = prefill.tensor.min(decode.tensor);
-    cost!((load.prompt * CACHE_BYTES_PER_TOKEN).div_ceil(links * 25_000), "transfer");
+    cost!(
+        (load.prompt * CACHE_BYTES_PER_TOKEN).div_ceil(links * 25_000),
+        "transfer"
+    );
     let step = stage(decode, decode.batch * (load.prompt + load.answer));
     cost!(load.answer * decode.pipeline * step, "decode");
 }
