@@ -42,7 +42,10 @@ fn main() {
         .find(|argument| !argument.starts_with('-'));
     let folder = env::var_os("PLAN_INSTANCES").map_or_else(instances::folder, PathBuf::from);
     let is_wanted = |name: &str| word.as_ref().is_none_or(|word| name.contains(word));
-    for problem in Problem::ALL.into_iter().filter(|it| is_wanted(it.name())) {
+    for problem in instances::PROBLEMS
+        .into_iter()
+        .filter(|it| is_wanted(it.name()))
+    {
         println!("{}", compare(problem, &folder));
     }
     if is_wanted("awkward") {

@@ -201,7 +201,12 @@ impl std::str::FromStr for Assignment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (name, value) = text.split_once('=').ok_or("write it as name=value")?;
+        // A name may hold a range, as `tiles[0..=3].m` does.
+        let mut signs = text
+            .match_indices('=')
+            .filter(|it| !text[..it.0].ends_with(".."));
+        let (sign, _) = signs.next().ok_or("write it as name=value")?;
+        let (name, value) = (&text[..sign], &text[sign + 1..]);
         let value = match value.trim().strip_prefix('@') {
             Some(path) => json_value(Path::new(path)).map_err(|error| format!("{error:#}"))?,
             None => value.trim().to_owned(),

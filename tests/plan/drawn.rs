@@ -119,7 +119,11 @@ impl Writer {
                 self.pick(&["<=", ">"]),
                 self.whole(1)
             ),
-            9 => format!("{} < {}", self.float(1), self.float(0)),
+            9 if self.0.bool() => format!("{} < {}", self.float(1), self.float(0)),
+            9 => format!(
+                "{x} as f64 / 7.0 < 1.0 && 5.0 / (1.0 - {x} as f64 / 7.0) <= {}",
+                self.float(1)
+            ),
             10 | 11 => format!("({} || {})", self.condition(0), self.condition(0)),
             12 => format!("!({} && {})", self.condition(0), self.condition(0)),
             _ => format!(

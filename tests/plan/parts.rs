@@ -70,7 +70,7 @@ const fn first(shape: Shape, seed: u64, hub: u32, items: &[Item]) -> u64 {
         }
         Shape::Exact => {
             require!(
-                items.iter().map(|it| it.x).sum::<u64>() == 4 + seed % 8,
+                items.iter().map(|it| it.x).sum::<u64>() == 3 + seed % 5,
                 "exact"
             );
             total(seed, hub, items);
@@ -95,13 +95,13 @@ const fn second(seed: u64, items: &[Item]) -> u64 {
 
 /// Every plan, in order. The variables are each `x`, the hub, and then each `y`.
 fn enumerate(shape: Shape, seed: u64, most: u64, is_second_minimised: bool) -> Vec<Ranked> {
-    let plans = (0..2 * 12_u32.pow(ITEMS as u32)).filter_map(|number| {
-        let digits: [_; ITEMS] = std::array::from_fn(|at| number / 2 / 12_u32.pow(at as u32) % 12);
+    let plans = (0..2 * 9_u32.pow(ITEMS as u32)).filter_map(|number| {
+        let digits: [_; ITEMS] = std::array::from_fn(|at| number / 2 / 9_u32.pow(at as u32) % 9);
         let (hub, items) = (
             number % 2,
             digits.map(|it| Item {
-                x: it % 4,
-                y: it / 4,
+                x: it % 3,
+                y: it / 3,
             }),
         );
         let other = Some(second(seed, &items)).filter(|&it| it <= most)?;
@@ -141,7 +141,7 @@ fn parts_give_what_enumeration_does() {
         };
         let search = search.set("shape", shape).set("seed", seed);
         let search = search
-            .vary("items[0..5].x", 0..4)
+            .vary("items[0..5].x", 0..3)
             .vary("hub", 0..2)
             .vary("items[*].y", 0..3);
         let all = enumerate(shape, seed, most, is_second_minimised);
@@ -160,8 +160,5 @@ fn parts_give_what_enumeration_does() {
         assert_eq!(Vec::from_iter(plans), front_of(&all), "{shape:?} {seed}");
         regions += front.regions;
     }
-    assert!(
-        regions < rounds * 100_000,
-        "the parts were not solved apart"
-    );
+    assert!(regions < rounds * 60_000, "the parts were not solved apart");
 }

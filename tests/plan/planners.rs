@@ -13,7 +13,7 @@ use fastrand::Rng;
 #[test]
 fn poplibs_estimates_give_the_recorded_optima() {
     let folders = [instances::folder(), instances::folder().join("random")];
-    for problem in Problem::ALL {
+    for problem in instances::PROBLEMS {
         for instance in folders
             .iter()
             .flat_map(|folder| instances::read(folder, problem))

@@ -39,12 +39,7 @@ fn each_has_its_recorded_optimum() {
             "{}",
             problem.name
         );
-        assert_eq!(
-            (&json["optimal"], &json["failures"]),
-            (&true.into(), &serde_json::json!([])),
-            "{}",
-            problem.name
-        );
+        assert_eq!(json["optimal"], true, "{}", problem.name);
     }
 }
 

@@ -117,7 +117,7 @@ fn nothing_fits_a_limit() {
 fn nothing_fits_a_constraint() {
     assert_eq!(
         refusal(grid(cycles::MODEL, 9).limit(bytes::MODEL, 1)),
-        "nothing fits: cycles: the grid must fit the tiles (line 17); the closest candidate \
+        "nothing fits: cycles: the grid must fit the tiles (tests/plan/search.rs:17); the closest candidate \
          (rows=9 columns=9 method=Scalar) misses that by 17"
     );
 }

@@ -40,7 +40,7 @@ fn names_reach_into_lists() {
     for words in [
         "tiles[0].m=divisors(12) tiles[1].m=divisors(35) tiles[0].n=1 tiles[1].n=1 lanes[0]=1..9 lanes[1]=1..9",
         "tiles[*].n=1 tiles[*].m=divisors(sizes[*]) lanes[*]=1..9",
-        "tiles=[{m:1,n:1},{m:1,n:1}] tiles[0]={m:2,n:1} tiles[0].m=divisors(12) tiles[1..=1].m=1,5,7 lanes[..]=1..9",
+        "tiles=[{m:1,n:1},{m:1,n:1}] tiles[0]={m:2,n:1} tiles[0].m=divisors(12) tiles[1..2].m=1,5,7 lanes[..]=1..9",
     ] {
         let plan = lists(words).unwrap().best().unwrap();
         assert_eq!(

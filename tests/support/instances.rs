@@ -44,6 +44,14 @@ impl Instance {
     }
 }
 
+/// The problems that have instances here. Convolution has its own.
+pub const PROBLEMS: [Problem; 4] = [
+    Problem::SparseFc,
+    Problem::Pooling,
+    Problem::CtcLoss,
+    Problem::Matmul,
+];
+
 /// The folder of the recorded instances.
 pub fn folder() -> PathBuf {
     crate::root().join("tests/plan/instances")

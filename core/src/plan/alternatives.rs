@@ -5,12 +5,12 @@ use super::{
     Obstacle, PlanError,
     branch::{Candidate, Kept, Keys, Wanted},
     clock::Clock,
-    names::{Members, fields, locate},
+    names::{Members, describe, fields, locate},
     obstacle,
     solve::{Pricing, Problem, Solver, key, least},
     statement::Statement,
 };
-use crate::{Amount, Value, description::Type, interpret::text};
+use crate::{Amount, Value, description::Type, interpret::text, suggest::advice};
 use itertools::Itertools;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -46,10 +46,7 @@ impl Alternatives {
 
     /// The choice as `name=value`.
     pub fn describe(&self, alternative: usize) -> String {
-        let pairs = self.members().zip(self.values(alternative));
-        pairs
-            .map(|((name, _), value)| format!("{name}={}", value.to_string().replace(", ", ",")))
-            .join(" ")
+        describe(self.members().map(|it| it.0).zip(self.values(alternative)))
     }
 
     /// Drops the alternatives that a pin rules out, and tells if it is a pin of the choice.
@@ -153,6 +150,16 @@ impl<'a> Run<'a> {
             .pins
             .iter()
             .try_for_each(|(name, value)| problem.space.pin(name, value));
+        let pinned = pinned.map_err(|error| match error {
+            PlanError::UnknownVariable { name, .. } => {
+                let known = all.members().map(|it| it.0).chain(problem.space.labels());
+                PlanError::UnknownVariable {
+                    advice: advice(&name, known),
+                    name,
+                }
+            }
+            other => other,
+        });
         match (pinned, &mut self.refusal) {
             (Ok(()), refusal) => *refusal = Err(()),
             (Err(error), Ok(first)) => return Ok(first.get_or_insert(error)).map(|_| None),

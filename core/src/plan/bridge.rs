@@ -7,10 +7,13 @@ use super::{
 };
 use crate::{
     Amount, Failure, Model, Value,
-    description::{Binary, FaultId, FloatInterval, Interval, NumberKind, Type},
+    description::{
+        Binary, FaultId, FloatBinary, FloatInterval, FloatTest, Interval, NumberKind, Type,
+    },
     interpret::{self, Breakdown, InterpretError},
     symbolic::{self, Span, Term, Terms},
 };
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// A model's value, given a value for each parameter.
@@ -83,11 +86,14 @@ pub(super) fn specialise(
     let mut translator = Translator {
         terms: &terms,
         calls: &calls,
+        orders: float_orders(&terms, &constraints),
+        unclamped: FxHashMap::default(),
         graph: Graph::new(space.ranges(), count + 16),
         nodes: Vec::with_capacity(count),
     };
     for (id, term) in (0..).map(symbolic::Id).zip(terms.iter()) {
         let node = translator.translate(id, term);
+        let node = node.map(|node| translator.clamped(id, term, node));
         translator.nodes.push(node);
     }
     let constraints = constraints.into_iter().map(|it| Constraint {
@@ -127,9 +133,31 @@ fn term(terms: &mut Terms, ty: &Type, slot: &Slot) -> symbolic::Id {
     }
 }
 
+/// The comparisons of floats that hold throughout the domain.
+fn float_orders(
+    terms: &Terms,
+    constraints: &[symbolic::Constraint],
+) -> Vec<(FloatTest, [symbolic::Id; 2])> {
+    let (mut pending, mut orders) = (
+        Vec::from_iter(constraints.iter().map(|it| it.holds)),
+        Vec::new(),
+    );
+    while let Some(condition) = pending.pop() {
+        if let Term::Select(a, b, symbolic::Id::ZERO) = terms[condition] {
+            pending.extend([a, b]);
+        } else if let Term::FloatTest(test, a, b) = terms[condition] {
+            orders.push((test, [a, b]));
+        }
+    }
+    orders
+}
+
 struct Translator<'a> {
     terms: &'a Terms,
     calls: &'a [symbolic::Call],
+    orders: Vec<(FloatTest, [symbolic::Id; 2])>,
+    /// The nodes that comparisons read in place of those that have been clamped.
+    unclamped: FxHashMap<Id, Id>,
     graph: Graph,
     /// The node of each term so far. A constant gets one when it is first used, as does a term that
     /// the graph cannot see into. A list or a struct has none.
@@ -172,6 +200,36 @@ impl Translator<'_> {
         node
     }
 
+    /// Holds a float within what the domain demands of it. Under `require!(load < 1.0)`, that keeps
+    /// the range of `1.0 - load` above 0, where a quotient by it has bounds.
+    fn clamped(&mut self, id: symbolic::Id, term: &Term, node: Id) -> Id {
+        let mut clamped = node;
+        for &(test, [a, b]) in &self.orders {
+            let step = |limit: f64, next: fn(f64) -> f64| {
+                if test == FloatTest::Less {
+                    next(limit)
+                } else {
+                    limit
+                }
+            };
+            let (operator, limit) = match (self.terms.as_float(a), self.terms.as_float(b)) {
+                (_, Some(most)) if a == id => (FloatBinary::Min, step(most, f64::next_down)),
+                (Some(least), _) if b == id => (FloatBinary::Max, step(least, f64::next_up)),
+                (None, None)
+                    if test == FloatTest::Less
+                        && *term == Term::FloatBinary(FloatBinary::Sub, b, a) =>
+                {
+                    (FloatBinary::Max, 0_f64.next_up())
+                }
+                _ => continue,
+            };
+            let limit = self.graph.add(Node::Float(limit));
+            clamped = self.graph.add(Node::FloatBinary(operator, clamped, limit));
+            self.unclamped.insert(clamped, node);
+        }
+        clamped
+    }
+
     fn translate(&mut self, id: symbolic::Id, term: &Term) -> Option<Id> {
         let node = match *term {
             Term::Number(0) => return Some(Id::ZERO),
@@ -192,7 +250,12 @@ impl Translator<'_> {
                 Node::FloatBinary(operator, self.float(a), self.float(b))
             }
             Term::FloatUnary(operator, a) => Node::FloatUnary(operator, self.float(a)),
-            Term::FloatTest(test, a, b) => Node::FloatTest(test, self.float(a), self.float(b)),
+            Term::FloatTest(test, a, b) => {
+                let [a, b] = [a, b]
+                    .map(|it| self.float(it))
+                    .map(|it| self.unclamped.get(&it).copied().unwrap_or(it));
+                Node::FloatTest(test, a, b)
+            }
             Term::ToFloat(a) => Node::ToFloat(self.whole(a)),
             Term::ToInteger(a) => Node::ToInteger(self.float(a)),
             Term::Select(test, then, otherwise) => return self.select(test, [then, otherwise]),

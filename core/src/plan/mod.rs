@@ -47,6 +47,6 @@ pub use clock::Progress;
 pub use domain::Domain;
 pub use error::{Obstacle, PlanError};
 pub use goal::{Goal, Most};
-pub use ranking::{Plan, Ranking};
+pub use ranking::{Named, Plan, Ranking};
 pub use search::{MAX_PLANS, Search};
 pub use summary::Summary;

@@ -2,7 +2,7 @@
 
 use super::PlanError;
 use crate::{
-    Model,
+    Model, Value,
     description::Type,
     interpret::{InterpretError, text},
     suggest::advice,
@@ -161,6 +161,14 @@ pub(super) fn locate<'a>(
         return Err(InterpretError::Ambiguous { name, candidates }.into());
     }
     Ok(found.pop())
+}
+
+/// Some values as they would be typed.
+pub(super) fn describe(named: impl IntoIterator<Item = (impl std::fmt::Display, Value)>) -> String {
+    let words = named
+        .into_iter()
+        .map(|(name, value)| format!("{name}={}", value.to_string().replace(", ", ",")));
+    words.format(" ").to_string()
 }
 
 /// The error for a name that no model has, with advice from this one.

@@ -17,7 +17,9 @@ use itertools::Itertools;
 /// The most work, in steps of a tape, that goes into finding a candidate that fails one check, and
 /// into all such.
 const WORK_PER_CHECK: u64 = 100_000;
-const WORK_FOR_CHECKS: u64 = 20 * WORK_PER_CHECK;
+const WORK_FOR_CHECKS: u64 = 10 * WORK_PER_CHECK;
+/// What it takes to write a tape, for each node.
+const WORK_PER_NODE: u64 = 60;
 
 /// The limit or the constraint that rules out every candidate of a problem that has no plan. It may
 /// give nothing if the problem comes no closer to a plan than a `rival` does.
@@ -93,11 +95,15 @@ fn least(
     Ok(None)
 }
 
-/// Each part of each constraint of the goals, once, in the order that the models check them.
-fn constraints(problem: &Problem, assumed: &[Interval]) -> (Graph, Vec<Constraint>) {
+/// Each part of each constraint of some models, once, in the order that the models check them.
+fn constraints(
+    problem: &Problem,
+    models: impl Iterator<Item = usize>,
+    assumed: &[Interval],
+) -> (Graph, Vec<Constraint>) {
     let Specialised {
         graph, constraints, ..
-    } = bridge::specialise(&problem.space, 0..problem.statement.goals.len(), assumed);
+    } = bridge::specialise(&problem.space, models, assumed);
     let parts = constraints.iter().flat_map(|it| {
         graph.conjuncts(it.holds).map(|holds| Constraint {
             holds,
@@ -146,8 +152,11 @@ fn minimise(
 /// Takes the constraints one by one, and looks for a candidate that meets all so far.
 fn constraint(problem: &Problem, clock: &mut Clock) -> Result<Obstacle, PlanError> {
     // With the true ranges, a comparison that never holds would fold, and lose its sides.
-    let (mut graph, constraints) =
-        constraints(problem, &vec![Interval::ANY; problem.space.variables.len()]);
+    let (mut graph, constraints) = constraints(
+        problem,
+        0..problem.statement.goals.len(),
+        &vec![Interval::ANY; problem.space.variables.len()],
+    );
     let (mut witness, mut met) = (
         graph.variables.iter().map(|it| it.low).collect_vec(),
         Vec::new(),
@@ -230,7 +239,16 @@ fn shortfall(graph: &mut Graph, condition: Id) -> (Id, bool) {
 /// The ways in which candidates fail by arithmetic and not by a `require!`, each with one such
 /// candidate. The search itself skips those unseen, so this looks for them, for a short while.
 pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Failure, Vec<u64>)>, PlanError> {
-    let (mut graph, constraints) = constraints(problem, &problem.space.ranges());
+    // A model that is too slow to bound has a floor, which stands in for it here too.
+    let statement = &problem.statement;
+    let models = statement.goals.iter().enumerate().filter_map(|(at, goal)| {
+        if goal.is_derived {
+            Some(at)
+        } else {
+            statement.floor(at)
+        }
+    });
+    let (mut graph, constraints) = constraints(problem, models, &problem.space.ranges());
     let is_stated = |it: &&Constraint| it.error.kind() == ErrorKind::Requirement;
     let mut wanted = Vec::new();
     for (at, own) in constraints
@@ -275,9 +293,10 @@ pub(super) fn arithmetic(problem: &Problem) -> Result<Vec<(Failure, Vec<u64>)>, 
 
     let (mut found, mut total) = (Vec::<(Failure, Vec<u64>)>::new(), 0);
     for conditions in wanted {
+        total += WORK_PER_NODE * graph.len() as u64;
         let until = (total + WORK_PER_CHECK).min(WORK_FOR_CHECKS);
         let should_stop = |work, best: Option<&Candidate>| {
-            total += work + 10 * graph.len() as u64;
+            total += work;
             Ok(best.is_some() || total >= until)
         };
         if let Some(Candidate { values, .. }) =

@@ -14,6 +14,7 @@ use crate::{
     interpret::Breakdown,
     runtime::{Arena, FromValue},
 };
+use serde::{Serialize, Serializer};
 use std::{fmt, ops::Index, sync::Arc};
 
 /// A value for each variable, and what that costs. It displays as `name=value`, and
@@ -115,6 +116,24 @@ impl Plan {
         self.leading().into_iter().chain(own)
     }
 
+    /// The same as they can be pinned: a list of numbers stands whole, as one value.
+    pub fn named(&self) -> Named {
+        let choice = self
+            .choice()
+            .map(|((name, _), value)| (name.to_owned(), value));
+        Named(
+            choice
+                .chain(self.problem.space.named(self.own_values()))
+                .collect(),
+        )
+    }
+
+    /// Whether it is a plan of a search over [alternatives](super::Search::among). The variables of
+    /// such plans may differ.
+    pub fn has_alternatives(&self) -> bool {
+        self.alternatives.is_some()
+    }
+
     /// A parameter or a field as its own type, which may be an enum, or a struct of variables.
     pub fn get<T: Param + for<'v> FromValue<'v>>(&self, name: &str) -> Result<T, PlanError> {
         let (ty, value) = match self.choice().find(|it| are_alike(it.0.0, name)) {
@@ -211,18 +230,38 @@ impl Index<&str> for Plan {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let choice = self
-            .alternatives
-            .as_ref()
-            .map(|all| all.describe(self.alternative));
-        let own = self.problem.space.describe(self.own_values());
-        f.write_str(format!("{} {own}", choice.unwrap_or_default()).trim())
+        f.write_str(&names::describe(self.named().0))
     }
 }
 
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Plan({self}, cost {:?})", self.cost())
+    }
+}
+
+/// A plan's variables by name, in order. It serialises as an object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named(pub Vec<(String, Value)>);
+
+impl Serialize for Named {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        fn json(value: &Value) -> serde_json::Value {
+            match value {
+                &Value::Number(number) => number.into(),
+                &Value::Bool(flag) => flag.into(),
+                &Value::Float(float) => float.into(),
+                Value::Text(text) => text[..].into(),
+                Value::Variant(variant) => variant.name[..].into(),
+                Value::List(items) => items.iter().map(json).collect(),
+                Value::Record(fields, parts) => fields
+                    .iter()
+                    .map(|it| &*it.name)
+                    .zip(parts.iter().map(json))
+                    .collect(),
+            }
+        }
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, json(value))))
     }
 }
 

@@ -25,7 +25,7 @@ const MAX_DIVISORS: u64 = 2048;
 /// The work, in steps of a tape, after which a search looks for parts. It takes about a millisecond.
 const FIRST_TURN: u64 = 3 * WORK_PER_LOOK;
 /// How many times as much work the search in parts gets as the plain one.
-const PARTS_SHARE: u64 = 8;
+const PARTS_SHARE: u64 = 5;
 
 /// A statement with its space.
 #[derive(Debug)]
@@ -139,7 +139,7 @@ impl Problem {
     }
 
     /// The graph, the conditions on a plan, and a node for each goal that is never above it.
-    pub fn specialise(&self, limits: &[Option<Amount>]) -> (Graph, Vec<Id>, Vec<Id>) {
+    fn specialise(&self, Aim { objectives, limits }: &Aim) -> (Graph, Vec<Id>, Vec<Id>) {
         let goals = &self.statement.goals;
         let models = |goal: usize| {
             goals[goal]
@@ -178,7 +178,10 @@ impl Problem {
         let floors: Vec<_> = floors.flatten().collect();
         let mut conditions = Vec::with_capacity(constraints.len() + limits.len());
         conditions.extend(constraints.iter().flat_map(|it| graph.conjuncts(it.holds)));
-        for (&floor, &most) in floors.iter().zip(limits) {
+        for (goal, (&floor, &most)) in floors.iter().zip(limits).enumerate() {
+            // The search itself drops a region where an objective overflows.
+            let may_overflow = !objectives.contains(&goal) && !graph.is_float(floor);
+            let most = most.or(may_overflow.then_some(Amount::Whole(u64::MAX - 1)));
             conditions.extend(most.map(|most| limit(&mut graph, floor, most)));
         }
         conditions.retain(|&it| graph.range(it).whole().low == 0);
@@ -274,7 +277,7 @@ impl Solver<'_> {
     /// Offers a problem's plans. If it is stopped, it gives the least cost, by objective, that a plan
     /// which it has not seen may have.
     pub fn solve(&mut self, problem: &Problem, aim: &Aim) -> Result<Option<Keys>, PlanError> {
-        let (graph, conditions, floors) = problem.specialise(&aim.limits);
+        let (graph, conditions, floors) = problem.specialise(aim);
         let objectives = || aim.objectives.iter().map(|&it| floors[it]);
         let derived = derived::find(&graph, &conditions, objectives());
         let mut task = problem.task(&graph, &conditions, objectives());
@@ -352,7 +355,6 @@ impl Solver<'_> {
         {
             let (mut in_parts, mut work) = (InParts::new(&layout, self.kept.wanted), FIRST_TURN);
             while turn == Turn::Paused {
-                work = work.saturating_mul(4);
                 turn = match in_parts.turn(
                     &mut self.kept,
                     price,
@@ -363,6 +365,7 @@ impl Solver<'_> {
                     Turn::Paused => self.turn(problem, &mut plain, price, work)?,
                     ended => ended,
                 };
+                work = work.saturating_mul(2);
             }
             in_parts_unseen = in_parts.root.unseen(&self.kept);
             self.regions += in_parts.root.regions;

@@ -328,25 +328,34 @@ impl Space {
         Ok(())
     }
 
-    /// A candidate as `name=value`. The items of a list of numbers stand together.
-    pub fn describe(&self, values: &[u64]) -> String {
+    /// Each variable's label and value. The items of a list of numbers stand together, as one value.
+    pub fn named(&self, values: &[u64]) -> Vec<(String, Value)> {
         let labels = self.labels();
-        let mut pairs = labels.iter().zip(&self.variables).zip(values).peekable();
-        let mut words = Vec::new();
-        while let Some(((label, variable), &number)) = pairs.next() {
+        let values = self
+            .variables
+            .iter()
+            .zip(values)
+            .map(|(variable, &number)| variable.value(number));
+        let (mut pairs, mut named) = (labels.into_iter().zip(values).peekable(), Vec::new());
+        while let Some((label, value)) = pairs.next() {
             let Some(list) = label.strip_suffix("[0]") else {
-                words.push(format!("{label}={}", variable.value(number)));
+                named.push((label.to_owned(), value));
                 continue;
             };
-            let mut items = vec![variable.value(number)];
-            while let Some(((_, variable), &number)) =
-                pairs.next_if(|it| **it.0.0 == format!("{list}[{}]", items.len()))
+            let mut items = vec![value];
+            while let Some((_, item)) =
+                pairs.next_if(|it| it.0 == format!("{list}[{}]", items.len()))
             {
-                items.push(variable.value(number));
+                items.push(item);
             }
-            words.push(format!("{list}=[{}]", items.iter().format(",")));
+            named.push((list.to_owned(), Value::List(items.into())));
         }
-        words.join(" ")
+        named
+    }
+
+    /// A candidate as `name=value`.
+    pub fn describe(&self, values: &[u64]) -> String {
+        names::describe(self.named(values))
     }
 
     /// The value of a slot for a candidate, unless a part of it is open.

@@ -1,6 +1,6 @@
 //! A ranking as a report, and as JSON.
 
-use super::{Goal, Plan, PlanError, Ranking, obstacle};
+use super::{Goal, Named, Plan, PlanError, Ranking, obstacle};
 use crate::{
     Amount, Model, Value,
     interpret::Breakdown,
@@ -27,9 +27,7 @@ impl Ranking {
         let lines = self.plans.iter().map(|plan| Line {
             cost: plan.amounts(),
             plan: plan.values(),
-            variables: (plan.alternative() != best.alternative())
-                .then(|| plan.variables().map(|it| it.0).collect_vec())
-                .filter(|own| *own != variables),
+            named: plan.has_alternatives().then(|| plan.named()),
         });
         let lines = lines.collect_vec();
         let limits =
@@ -66,6 +64,7 @@ impl Ranking {
             variables,
             cost: best.amounts(),
             plan: best.values(),
+            named: best.named(),
             optimal: best.gaps().is_none(),
             gap: gaps[0],
             gaps,
@@ -86,9 +85,9 @@ impl Ranking {
 struct Line<'a> {
     cost: &'a [Amount],
     plan: &'a [u64],
-    /// Only where an alternative has others than the first plan has.
+    /// Only where there are alternatives, whose variables may differ.
     #[serde(skip_serializing_if = "Option::is_none")]
-    variables: Option<Vec<String>>,
+    named: Option<Named>,
 }
 
 /// A limit, and what the first plan takes of it.
@@ -118,6 +117,7 @@ pub struct Summary<'a> {
     variables: Vec<String>,
     cost: &'a [Amount],
     plan: &'a [u64],
+    named: Named,
     optimal: bool,
     gap: Amount,
     gaps: Vec<Amount>,
@@ -271,11 +271,7 @@ impl Summary<'_> {
 
     /// The plans with their costs, and their variables if those fit beside them.
     fn tables(&self) -> Vec<Table> {
-        let plans = self
-            .plans
-            .iter()
-            .map(|plan| plan.variables().collect_vec())
-            .collect_vec();
+        let plans = self.plans.iter().map(|plan| plan.named().0).collect_vec();
         let names = plans
             .iter()
             .flatten()

@@ -5,7 +5,7 @@ use crate::{commands::Outcome, input, model::Assignment, output};
 use anyhow::{Context, Result, bail};
 use cyclecast::{
     Amount, Target,
-    plan::{Plan, PlanError},
+    plan::{Named, Plan, PlanError},
     report::{Cell, Table},
 };
 use serde::{
@@ -78,6 +78,9 @@ struct Line {
     name: String,
     cost: Option<Vec<Amount>>,
     plan: Option<Vec<u64>>,
+    /// Only where there are alternatives, whose variables may differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    named: Option<Named>,
     /// Present, and false, only if the time budget ended the search.
     #[serde(skip_serializing_if = "Option::is_none")]
     optimal: Option<bool>,
@@ -251,6 +254,7 @@ impl Line {
             name,
             cost: best.map(|plan| plan.amounts().to_vec()),
             plan: best.map(|plan| plan.values().to_vec()),
+            named: best.filter(|it| it.has_alternatives()).map(Plan::named),
             optimal: (found.is_none() || gaps.is_some()).then_some(false),
             gap: gaps.map(|it| it[0]),
             gaps: gaps.map(<[_]>::to_vec),

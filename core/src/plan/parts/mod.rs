@@ -42,6 +42,8 @@ const WORK_PER_PART: u64 = 300;
 const WORK_PER_PLAN: u64 = 10;
 
 type Front = Rc<[Candidate]>;
+/// The value of each variable in a part's context.
+type Context = SmallVec<[u64; 4]>;
 
 /// How a turn at solving in parts ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,9 +64,11 @@ struct Fronts<'a> {
     depth: usize,
     deciding: u64,
     searches: Vec<RefCell<Option<Branching<'a>>>>,
+    /// What the search of a part had kept when the last turn ended in it.
+    paused: RefCell<FxHashMap<usize, (Context, Kept)>>,
     evaluators: Vec<RefCell<Option<Evaluator<'a>>>>,
     /// By the part and the values of its context.
-    known: RefCell<FxHashMap<(usize, SmallVec<[u64; 4]>), Front>>,
+    known: RefCell<FxHashMap<(usize, Context), Front>>,
     bytes: Cell<usize>,
     /// The value of each variable, as far as the parts that are being solved have fixed them.
     values: Vec<Cell<u64>>,
@@ -139,7 +143,7 @@ impl Fronts<'_> {
 
     fn front(&self, part: usize, clock: &mut Clock) -> Result<Front, PlanError> {
         let piece = &self.layout.pieces[part];
-        let key = (
+        let key: (_, Context) = (
             part,
             piece
                 .part
@@ -160,18 +164,36 @@ impl Fronts<'_> {
                 .contains(&variable)
                 .then(|| self.values[variable].get())
         };
-        search.restart(|axis| held(piece.inputs[axis]));
-        let mut kept = Kept::new(Wanted::Front {
-            depth: self.depth,
-            deciding: self.deciding,
-        });
+        let paused = self
+            .paused
+            .borrow_mut()
+            .remove(&part)
+            .filter(|it| it.0 == key.1);
+        let mut kept = paused.map_or_else(
+            || {
+                search.restart(|axis| held(piece.inputs[axis]));
+                Kept::new(Wanted::Front {
+                    depth: self.depth,
+                    deciding: self.deciding,
+                })
+            },
+            |it| it.1,
+        );
         loop {
             let before = search.work;
             let mut price = |inputs: &[u64], kept: &mut Kept| self.offer(part, inputs, kept, clock);
-            let is_done = search.advance(&mut kept, &mut price, WORK_PER_LOOK)?;
-            self.spend(clock, search.work - before + WORK_PER_PART)?;
-            if is_done {
-                break;
+            let is_done = search.advance(&mut kept, &mut price, WORK_PER_LOOK);
+            let spent = |is_done| {
+                self.spend(clock, search.work - before + WORK_PER_PART)
+                    .map(|()| is_done)
+            };
+            match is_done.and_then(spent) {
+                Ok(true) => break,
+                Ok(false) => {}
+                Err(error) => {
+                    self.paused.borrow_mut().insert(part, (key.1, kept));
+                    return Err(error);
+                }
             }
         }
         let front = Front::from(kept.into_plans());
@@ -316,6 +338,7 @@ impl<'a> InParts<'a> {
             deciding: deciding.fold(0, |bits, at| bits | 1 << at),
             searches: layout.pieces.iter().map(|_| RefCell::default()).collect(),
             evaluators: layout.pieces.iter().map(|_| RefCell::default()).collect(),
+            paused: RefCell::default(),
             known: RefCell::default(),
             bytes: Cell::default(),
             values: layout
