@@ -2,7 +2,7 @@
 //! them to a [`Graph`].
 
 use super::{
-    graph::{Call, Fold, Graph, Id, Node, Range},
+    graph::{Call, Fold, Graph, Id, Node, Range, Table},
     space::{Slot, Space},
 };
 use crate::{
@@ -303,7 +303,7 @@ impl Translator<'_> {
         };
         let table: Vec<_> = items.iter().map(range).collect::<Option<_>>()?;
         table.first()?;
-        self.graph.tables.push(table);
+        self.graph.tables.push(Table::new(table));
         let node = Node::Item(self.graph.tables.len() as u32 - 1, self.whole(index));
         Some(self.graph.add(node))
     }

@@ -25,7 +25,7 @@ const MAX_DIVISORS: u64 = 2048;
 /// The work, in steps of a tape, after which a search looks for parts. It takes about a millisecond.
 const FIRST_TURN: u64 = 3 * WORK_PER_LOOK;
 /// How many times as much work the search in parts gets as the plain one.
-const PARTS_SHARE: u64 = 5;
+const PARTS_SHARE: u64 = 4;
 
 /// A statement with its space.
 #[derive(Debug)]
@@ -223,7 +223,7 @@ impl Problem {
                         inputs.push(number);
                         axes.push(Axis {
                             domain: &variable.domain,
-                            is_nominal: matches!(variable.ty, Type::Enum { .. }),
+                            is_nominal: matches!(variable.ty, Type::Enum { .. } | Type::Bool),
                         });
                         Least::Axis(axes.len() - 1)
                     },

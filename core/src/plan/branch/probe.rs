@@ -28,7 +28,7 @@ const FAILURE_RATE: f64 = 1.0 / 50.0;
 /// What it counts for, beside closing the whole gap, that a variable rules out every region. Such a
 /// variable shows no gain until late, and should have been cut early.
 const BLAME: f64 = 3.0;
-/// The same for being an enum, whose variant decides which conditions hold at all.
+/// The same for being an enum or a boolean, whose value decides which conditions hold at all.
 const NOMINAL: f64 = 0.3;
 /// The most variants of an enum that are each tried on their own.
 const MAX_VARIANTS: u64 = 8;

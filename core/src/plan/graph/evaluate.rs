@@ -50,12 +50,7 @@ impl Graph {
                 let high = arithmetic_sum(first.high, last.high, trips.high);
                 Interval::new(low.unwrap_or(u64::MAX), high.unwrap_or(u64::MAX)).into()
             }
-            Node::Item(table, index) => {
-                let (items, index) = (&self.tables[table as usize], whole(index));
-                let last = items.len() as u64 - 1;
-                let items = &items[index.low.min(last) as usize..=index.high.min(last) as usize];
-                items[1..].iter().fold(items[0], |hull, &it| hull.hull(it))
-            }
+            Node::Item(table, index) => self.tables[table as usize].range(whole(index)),
             Node::Call(at) => self.calls[at as usize].range(range),
         }
     }

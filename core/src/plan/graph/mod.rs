@@ -7,11 +7,13 @@ mod call;
 mod copy;
 mod evaluate;
 mod node;
+mod table;
 
 pub(super) use call::{Call, Memo};
 pub(super) use copy::Copier;
 pub(super) use evaluate::Evaluator;
 pub(super) use node::{End, Fold, Id, Loop, Node, Range};
+pub(super) use table::Table;
 
 use crate::description::{Binary, Interval};
 use smallvec::SmallVec;
@@ -34,7 +36,7 @@ pub(super) struct Graph {
     pub variables: Vec<Interval>,
     pub loops: Vec<Loop>,
     pub calls: Vec<Call>,
-    pub tables: Vec<Vec<Range>>,
+    pub tables: Vec<Table>,
 }
 
 impl std::ops::Index<Id> for Graph {

@@ -163,7 +163,7 @@ impl<W: Whole> Join<'_, W> {
     ) -> Result<Option<(Keys, f64)>, PlanError> {
         loop {
             let count: usize = options.iter().map(Vec::len).sum();
-            self.whole.spend(2000 + 40 * count)?;
+            self.whole.spend(2000 * floors.len() + 60 * count)?;
             if options.iter().any(Vec::is_empty) {
                 return Ok(None);
             }
@@ -360,7 +360,7 @@ impl<W: Whole> Join<'_, W> {
                     return Err(self.whole.give_up());
                 }
             }
-            self.whole.spend(20 * states.len() + 100 * next.len())?;
+            self.whole.spend(100 * states.len() + 200 * next.len())?;
             let order = |a: &State, b: &State| self.compare(options, &links, a.link, b.link);
             next.sort_unstable_by(|a, b| a.keys.cmp(&b.keys).then_with(|| order(a, b)));
             states.clear();

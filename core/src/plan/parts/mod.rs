@@ -37,9 +37,9 @@ use std::{
 const MAX_REMEMBERED_BYTES: usize = 48 << 20;
 /// The most plans on the front of one part.
 const MAX_FRONT: usize = 20_000;
-/// What it takes to start on a part, and to compare or to join two plans, in steps of a tape.
+/// What it takes to start on a part, and to join some plans, in steps of a tape.
 const WORK_PER_PART: u64 = 300;
-const WORK_PER_PLAN: u64 = 10;
+const WORK_PER_PLAN: u64 = 40;
 
 type Front = Rc<[Candidate]>;
 /// The value of each variable in a part's context.
@@ -241,7 +241,7 @@ impl Fronts<'_> {
             if kept.len() > MAX_FRONT {
                 return Err(self.stop(Turn::Failed));
             }
-            self.spend(clock, WORK_PER_PLAN + kept.len() as u64)?;
+            self.spend(clock, WORK_PER_PLAN + 3 * kept.len() as u64)?;
             let Some(next) = (0..fronts.len()).find(|&it| places[it] + 1 < fronts[it].len()) else {
                 return Ok(());
             };
