@@ -70,7 +70,7 @@ fn a_row_outside_the_domain_has_its_reason() {
     let lines: Vec<_> = out.lines().collect();
     assert_eq!((status, lines[0]), (0, "workers,cycles,refused"));
     assert!(
-        lines[2].starts_with("0,,") && lines[2].contains("zero"),
+        lines[2].starts_with("0,,") && lines[2].contains("`target.workers` is 0"),
         "{out}"
     );
 }

@@ -242,6 +242,31 @@ fn the_arms_that_lose_have_their_slack() {
 }
 
 #[test]
+fn a_struct_that_borrows_has_presets() {
+    #[derive(Param)]
+    #[param(presets(TWO))]
+    struct Levels<'a> {
+        latencies: &'a [u32],
+    }
+    impl Levels<'static> {
+        const TWO: Self = Self {
+            latencies: &[4, 30],
+        };
+    }
+    #[model]
+    const fn miss(levels: &Levels<'_>) -> u64 {
+        cost!(levels.latencies.iter().sum::<u32>());
+    }
+    assert_eq!(
+        Arguments::new(miss::MODEL)
+            .parse("levels", "two")
+            .unwrap()
+            .evaluate(),
+        Ok(34)
+    );
+}
+
+#[test]
 #[allow(unsafe_code)]
 fn a_model_keeps_its_abi() {
     #[model]

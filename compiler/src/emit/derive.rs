@@ -149,13 +149,22 @@ fn record(
         0..members.len(),
     );
     let names = presets.iter().map(Ident::to_string);
+    // A preset outlives any borrow.
+    let (name, lifetimes) = (
+        &input.ident,
+        input.generics.lifetimes().map(|_| quote!('static)),
+    );
+    let owner = match input.generics.lifetimes().next() {
+        Some(_) => quote!(#name::<#(#lifetimes),*>),
+        None => quote!(Self),
+    };
     Shape {
         class: quote!(Compound),
         ty: quote! {
             __c::Type::Record {
                 #label,
                 fields: __c::Shared::Static(&[#(#described),*]),
-                presets: __c::Presets::Static(&[#((#names, &Self::#presets)),*]),
+                presets: __c::Presets::Static(&[#((#names, &#owner::#presets)),*]),
             }
         },
         parts: quote_spanned!(Span::mixed_site()=> #(__c::Param::to_value(&self.#members)),*),

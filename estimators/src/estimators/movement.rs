@@ -178,8 +178,8 @@ pub const fn transpose(
             }
         } else {
             cost!(17, "entry");
-            #[split(target.workers)]
-            'grain: for grain in 0..count {
+            // Each worker fills and drains a pipeline of its own.
+            'grain: for grain in 0..count.div_ceil(target.workers) {
                 match grain {
                     0 => cost!(12, "fill"),
                     1 => cost!(8, "drain"),

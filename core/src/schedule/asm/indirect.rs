@@ -4,9 +4,12 @@
 //! once, and calls it from many places. So each address is followed forwards along every path,
 //! through copies, until its register is overwritten.
 
-use super::link::Targets;
+use super::reader::Label;
 use crate::schedule::{Class, Instruction, Registers, isa::Traits};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Where each branch that could be resolved goes, by the branch's position.
+pub(super) type Targets<'a> = FxHashMap<usize, Label<'a>>;
 
 /// The most steps for each instruction of a large file. Many addresses can share long paths.
 const STEPS_PER_INSTRUCTION: usize = 64;

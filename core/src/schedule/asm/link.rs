@@ -3,7 +3,7 @@
 use super::{
     Function,
     cursor::Cursor,
-    indirect::{self, Destinations, TakenAddress},
+    indirect::{self, Destinations, TakenAddress, Targets},
     objdump::Address,
     reader::{Label, Listing},
 };
@@ -13,9 +13,6 @@ use rustc_hash::FxHashMap;
 
 /// How many instructions after `s_getpc` an address may take to complete, or a long branch to jump.
 const LONG_BRANCH_WINDOW: usize = 12;
-
-/// Where each branch that could be resolved goes, by the branch's position.
-pub(super) type Targets<'a> = FxHashMap<usize, Label<'a>>;
 
 /// Where control goes in a listing.
 pub(super) struct Links<'a> {

@@ -51,7 +51,7 @@ pub struct Program<'a> {
     file: &'a str,
     gpu: Gpu,
     instructions: Vec<Instruction<'a>>,
-    targets: link::Targets<'a>,
+    targets: super::indirect::Targets<'a>,
     destinations: Destinations,
     object: Object<'a>,
     /// For source that an assembler expanded: its marks, and those in force at each instruction.
