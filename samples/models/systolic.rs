@@ -6,20 +6,20 @@
 //! ```sh
 //! cyclecast explain matmul --file samples/models/systolic.rs array=EDGE m=3136 n=64 k=576
 //! cyclecast plan within --file samples/models/systolic.rs m=3136 n=64 k=576 budget=1024 \
-//!     array.rows=1..=1024 array.columns=1..=1024 array.dataflow=all
+//!     array.rows=1..=1024 array.columns=1..=1024 array.stationary=all
 //! ```
 
 use cyclecast::{Param, model};
 
 /// The operand that stays in the array while the others flow through it.
 #[derive(Clone, Copy, Param)]
-pub enum Dataflow {
+pub enum Stationary {
     /// Each cell accumulates one output.
-    OutputStationary,
+    Output,
     /// Each cell holds one weight.
-    WeightStationary,
+    Weight,
     /// Each cell holds one input.
-    InputStationary,
+    Input,
 }
 
 /// A grid of multiply-accumulate cells.
@@ -30,14 +30,14 @@ pub struct Array {
     /// The cells across it.
     pub columns: u32,
     /// What the cells hold.
-    pub dataflow: Dataflow,
+    pub stationary: Stationary,
 }
 
 /// A 32 by 32 array that holds weights.
 pub const EDGE: Array = Array {
     rows: 32,
     columns: 32,
-    dataflow: Dataflow::WeightStationary,
+    stationary: Stationary::Weight,
 };
 
 /// Multiplies `m` by `k` inputs with `k` by `n` weights.
@@ -46,10 +46,10 @@ pub const EDGE: Array = Array {
 #[model]
 pub const fn matmul(array: &Array, m: u32, n: u32, k: u32) -> u64 {
     // The stationary operand is cut into folds of the array's size.
-    let (height, width, streamed, preload) = match array.dataflow {
-        Dataflow::OutputStationary => (m, n, k, 0),
-        Dataflow::WeightStationary => (k, n, m, array.rows),
-        Dataflow::InputStationary => (k, m, n, array.rows),
+    let (height, width, streamed, preload) = match array.stationary {
+        Stationary::Output => (m, n, k, 0),
+        Stationary::Weight => (k, n, m, array.rows),
+        Stationary::Input => (k, m, n, array.rows),
     };
     'fold: for fold in 0..height.div_ceil(array.rows) * width.div_ceil(array.columns) {
         cost!(preload, "preload");

@@ -18,22 +18,22 @@ mod systolic;
 /// The table is the output of SCALE-Sim 3.0.0.
 #[test]
 fn the_systolic_array_equals_scale_sim() {
-    use systolic::{Array, Dataflow};
+    use systolic::{Array, Stationary};
     let rows: Vec<_> = include_str!("cases/scalesim.csv").lines().skip(1).collect();
     assert_eq!(rows.len(), 60);
     for row in rows {
         let cells: Vec<_> = row.split(',').collect();
         let [m, n, k, rows, columns, cycles] =
             [0, 1, 2, 3, 4, 6].map(|at| cells[at].parse().unwrap());
-        let dataflow = match cells[5] {
-            "os" => Dataflow::OutputStationary,
-            "ws" => Dataflow::WeightStationary,
-            _ => Dataflow::InputStationary,
+        let stationary = match cells[5] {
+            "os" => Stationary::Output,
+            "ws" => Stationary::Weight,
+            _ => Stationary::Input,
         };
         let array = Array {
             rows,
             columns,
-            dataflow,
+            stationary,
         };
         assert_eq!(
             systolic::matmul(&array, m, n, k),

@@ -5,9 +5,9 @@ pub mod ciss;
 pub mod convolution;
 pub mod cpp;
 pub mod instances;
-pub mod problems;
 #[cfg(doctest)]
 mod manual;
+pub mod problems;
 pub mod timing;
 
 use std::path::{Path, PathBuf};

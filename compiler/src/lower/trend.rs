@@ -39,19 +39,19 @@ impl Direction {
 }
 
 pub fn direction(node: &Node, index: Var) -> Option<Direction> {
-    direction_in(node, index, &mut vec![(index, Rising)])
+    direction_in(node, &mut vec![(index, Rising)])
 }
 
 /// `moving` has the index, and the variables that depend on it.
-fn direction_in(node: &Node, index: Var, moving: &mut Vec<(Var, Direction)>) -> Option<Direction> {
+fn direction_in(node: &Node, moving: &mut Vec<(Var, Direction)>) -> Option<Direction> {
     if let Op::Let(var) = node.op {
-        let value = direction_in(&node.args[0], index, moving)?;
+        let value = direction_in(&node.args[0], moving)?;
         moving.push((var, value));
-        let body = direction_in(&node.args[1], index, moving);
+        let body = direction_in(&node.args[1], moving);
         moving.pop();
         return body;
     }
-    let operands = node.args.iter().map(|arg| direction_in(arg, index, moving));
+    let operands = node.args.iter().map(|arg| direction_in(arg, moving));
     let operands = operands.collect::<Option<Vec<_>>>()?;
     let together = || {
         operands

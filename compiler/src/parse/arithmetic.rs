@@ -299,14 +299,14 @@ impl Parser<'_> {
         }
         let (value, span) = (self.value(&it.expr), self.span(it.as_token.span));
         if is_named(&it.ty, &["f64"]) {
-            return Ty::Float.of_node(self.to_float(value, &it.expr).at(span));
+            return Ty::Float.of_node(self.cast_to_float(value, &it.expr).at(span));
         }
-        let integer = self.to_integer(value, &it.expr);
+        let integer = self.cast_to_integer(value, &it.expr);
         Ty::Integer.of_node(self.fit(integer, &it.ty, &it.expr).at(span))
     }
 
     /// A number of either kind as a float.
-    pub(super) fn to_float(&mut self, value: Typed, written: &Expr) -> Node {
+    pub(super) fn cast_to_float(&mut self, value: Typed, written: &Expr) -> Node {
         let span = value.node.span.0;
         match value.ty {
             Ty::Float => value.node,
@@ -316,7 +316,7 @@ impl Parser<'_> {
     }
 
     /// A number, a condition or a variant as an integer.
-    pub(super) fn to_integer(&mut self, value: Typed, written: &Expr) -> Node {
+    pub(super) fn cast_to_integer(&mut self, value: Typed, written: &Expr) -> Node {
         let span = value.node.span.0;
         let mut fault = || {
             self.fault_in(

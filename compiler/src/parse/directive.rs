@@ -166,7 +166,7 @@ impl Parser<'_> {
                     amount,
                     "is a cost that is negative, NaN or infinite",
                 );
-                Op::Amount(fault).of([self.to_float(value, amount)])
+                Op::Amount(fault).of([self.cast_to_float(value, amount)])
             }
         };
         let name = name.map_or_else(|| format!("cost!({})", text(amount)), |name| name.value());

@@ -119,9 +119,9 @@ impl Parser<'_> {
             }
             Method::Convert => match self.value(receiver) {
                 value if wants_float || value.ty == Ty::Float => {
-                    Ty::Float.of_node(self.to_float(value, receiver))
+                    Ty::Float.of_node(self.cast_to_float(value, receiver))
                 }
-                value => Ty::Integer.of_node(self.to_integer(value, receiver)),
+                value => Ty::Integer.of_node(self.cast_to_integer(value, receiver)),
             },
             Method::Contains => self.contains(receiver, arguments[0], &mut lets),
             Method::Clamp => self.clamp([receiver, arguments[0], arguments[1]], whole, &mut lets),

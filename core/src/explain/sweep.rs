@@ -284,7 +284,8 @@ fn expanded(ty: &Type, item: &str) -> Result<Box<dyn Iterator<Item = Value>>, St
         }
         _ if one.is_ok() || item != "all" => one,
         (Type::Enum { variants, .. }, _) => {
-            Ok(Box::new(variants.to_vec().into_iter().map(Value::Variant)))
+            let values: Vec<_> = variants.iter().cloned().map(Value::Variant).collect();
+            Ok(Box::new(values.into_iter()))
         }
         (Type::Bool, _) => Ok(Box::new([false, true].map(Value::Bool).into_iter())),
         (Type::Record { presets, .. }, _) => Ok(Box::new(

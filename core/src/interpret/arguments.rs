@@ -281,6 +281,7 @@ impl Arguments {
     }
 
     /// Leaves an input open.
+    #[cfg(feature = "batch")]
     pub(crate) fn clear(&mut self, input: usize) {
         self.inputs[input].value = None;
     }

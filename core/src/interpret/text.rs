@@ -5,6 +5,7 @@ use crate::{
     description::{Field, Shared, Type},
     suggest::{advice, plain},
 };
+#[cfg(any(feature = "explain", feature = "plan"))]
 use std::ops::RangeInclusive;
 
 /// Reads a value of a type, or says what is wrong with the text.
@@ -254,6 +255,7 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The numbers and the step of `1..=64` or `0..4096:64`, given the text on each side of the dots.
+#[cfg(any(feature = "explain", feature = "plan"))]
 pub(crate) fn range(first: &str, rest: &str) -> Result<(RangeInclusive<u64>, u64), String> {
     let (end, step) = rest.split_once(':').unwrap_or((rest, "1"));
     let step = Some(number(step)?)

@@ -6,6 +6,7 @@ mod document;
 mod page;
 mod place;
 mod plot;
+#[cfg(any(feature = "schedule", feature = "trace"))]
 mod symbols;
 mod table;
 mod timeline;
@@ -14,6 +15,7 @@ mod tree;
 pub use document::{Chart, Report, Section};
 pub use place::Place;
 pub use plot::{Mark, Plot, PlotError, Scale, Series};
+#[cfg(any(feature = "schedule", feature = "trace"))]
 pub use symbols::short_name;
 pub use table::{Cell, RowStyle, Table};
 pub use timeline::{Span, Timeline, Track};

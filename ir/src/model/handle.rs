@@ -54,8 +54,11 @@ pub struct Opaque {
     /// The least and greatest result, if it declares `bounds`. Every call checks them.
     pub bounds: Option<(u64, u64)>,
     #[doc(hidden)]
-    pub bridge: for<'v> fn(&'v [Value], &'v Arena) -> Option<Result<Value, Error>>,
+    pub bridge: Bridge,
 }
+
+/// Rebuilds a function's arguments from untyped values, if they have its types, and calls it.
+type Bridge = for<'v> fn(&'v [Value], &'v Arena) -> Option<Result<Value, Error>>;
 
 impl Opaque {
     /// Calls the function. It gives `None` if the values do not have its parameters' types.

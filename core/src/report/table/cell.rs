@@ -51,6 +51,7 @@ impl Cell {
     }
 
     /// A number, with no decimals if it is whole.
+    #[cfg(feature = "compare")]
     pub(crate) fn number(value: f64) -> Self {
         if value.fract() == 0.0 {
             Self::Integer(value as i128)
