@@ -166,6 +166,7 @@ fn the_diff_changes_constants_wherever_they_are_used() {
     let text = "
 const LATENCY: u32 = «400|650»;
 const CLOCK: f64 = «1.0|1.25»;
+const BY_PARITY: [u32; 2] = [LATENCY; 2];
 const BYTES_PER_NS: f64 = 16.0;
 const RATE: f64 = BYTES_PER_NS / CLOCK;
 const PER_WORD: [f64; 2] = [«1.0|0.5», «1.0_f64|2.75_f64»];
@@ -180,7 +181,7 @@ const fn load(bytes: u64) -> f64 {
 #[model]
 const fn kernel(bytes: u64, words: u64) -> f64 {
     load(bytes);
-    cost!(LATENCY);
+    cost!(BY_PARITY[bytes % 2]);
     cost!(PER_WORD[words % 2] * words as f64);
 }";
     Case::new(

@@ -39,6 +39,34 @@ fn a_draft_agrees_with_other_traces_of_its_program() {
 }
 
 #[test]
+fn a_constant_is_fitted_to_a_trace() {
+    let trace = "samples/trace/transpose-v2.trace.gz";
+    let draft = cyclecast!("draft", trace).output().unwrap().stdout;
+    let text = String::from_utf8(draft)
+        .unwrap()
+        .replace("cost!(23,", "cost!(46.0 / RATE,")
+        .replace("-> u64", "-> f64");
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("kernel.rs");
+    std::fs::write(&file, format!("const RATE: f64 = 3.0;\n{text}")).unwrap();
+    let mut command = cyclecast!(
+        "calibrate",
+        "transpose",
+        trace,
+        "--file",
+        &file,
+        "--fit",
+        "RATE",
+        "--diff"
+    );
+    let diff = String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap();
+    assert!(
+        diff.starts_with("--- a/kernel.rs") && diff.contains("+const RATE: f64 = 2.0;"),
+        "{diff}"
+    );
+}
+
+#[test]
 fn one_trace_fits_each_loop_whose_trips_are_right() {
     let run = |z: &str| -> Value {
         let mut command = cyclecast!(

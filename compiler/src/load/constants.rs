@@ -245,7 +245,14 @@ impl<'a, 'l> Evaluator<'a, 'l> {
                 return self.record(&name.path, fields.collect(), None, ty);
             }
             (Expr::Repeat(it), Type::List { item, .. }) => {
-                (self.repeated(expr, it, item, ty)?, Origin::Spelt)
+                let value = self.repeated(expr, it, item, ty)?;
+                // A fit follows other constants into the item through this.
+                let helper = (!matches!(*it.expr, Expr::Lit(_)))
+                    .then(|| self.loader.expression(self.scope, expr, ty).ok());
+                (
+                    value,
+                    helper.flatten().map_or(Origin::Spelt, Origin::Computed),
+                )
             }
             (Expr::Lit(it), _) => (self.literal(expr, &it.lit, ty)?, Origin::Spelt),
             (Expr::Path(it), _) if it.qself.is_none() => {

@@ -275,22 +275,17 @@ pub(super) fn parts<'v>(
 /// The lines that have a name as a word, other than to define it, to import it or in a comment.
 pub(super) fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = u32> + 't {
     let mut in_import = false;
-    (1..)
-        .zip(text.lines().filter({
-            let has = text.contains(name);
-            move |_| has
-        }))
-        .filter_map(move |(line, text)| {
-            let code = text.split("//").next().unwrap_or_default();
-            let words = || code.split(|c: char| c != '_' && !c.is_alphanumeric());
-            let is_import = in_import || words().contains("use");
-            in_import = is_import && !code.contains(';');
-            let mut pairs = [""].into_iter().chain(words()).tuple_windows();
-            (!is_import
-                && pairs
-                    .any(|(before, word)| word == name && !["const", "static"].contains(&before)))
-            .then_some(line)
-        })
+    let lines = if text.contains(name) { text } else { "" }.lines();
+    (1..).zip(lines).filter_map(move |(line, text)| {
+        let code = text.split("//").next().unwrap_or_default();
+        let words = || code.split(|c: char| c != '_' && !c.is_alphanumeric());
+        let is_import = in_import || words().contains("use");
+        in_import = is_import && !code.contains(';');
+        let mut pairs = [""].into_iter().chain(words()).tuple_windows();
+        (!is_import
+            && pairs.any(|(before, word)| word == name && !["const", "static"].contains(&before)))
+        .then_some(line)
+    })
 }
 
 /// Whether a file has the model's body on the right lines.

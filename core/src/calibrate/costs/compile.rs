@@ -298,9 +298,11 @@ impl Compiler<'_> {
     /// A term as one unknown: its value, or a factor on it.
     fn undivided<'m>(&mut self, scope: &mut Scope<'m>, term: Term<'m>) -> Priced<'m> {
         let extent = Extent::of(scope.model, term.place);
-        let value = match term.node.op {
-            Op::Written(_) => &term.node.args[0],
-            _ => term.node,
+        let is_marked = matches!(term.node.op, Op::Written(_));
+        let value = if is_marked {
+            &term.node.args[0]
+        } else {
+            term.node
         };
         let (known, is_shared) = (
             self.whole.get(&extent),

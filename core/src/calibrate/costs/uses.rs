@@ -138,9 +138,11 @@ impl<'s> Uses<'s> {
         };
         // Whatever is called for its value has no costs, and may use its constants in any way.
         let applied = family.iter().flat_map(|caller| {
-            caller.cost.walk().filter_map(|node| match node.op {
-                Op::Apply(callee) => Some(caller.callee(callee)),
-                _ => None,
+            caller.cost.walk().filter_map(|node| {
+                let Op::Apply(callee) = node.op else {
+                    return None;
+                };
+                Some(caller.callee(callee))
             })
         });
         for function in applied

@@ -31,7 +31,7 @@ struct Settler<'a> {
     parameters: &'a Parameters,
     measurements: &'a Measurements,
     /// In order, the measurements that are kept out of the fit.
-    held_out: Vec<usize>,
+    held_out: &'a [usize],
     search: Search<'a>,
     best: Trial,
     statuses: Vec<Status>,
@@ -52,20 +52,41 @@ impl Parameters {
                 &mut Slopes::new(&self, &old_values(&self.unknowns)),
             )?;
         }
-        let [fitted, held_out] =
+        let [mut fitted, mut held_out] =
             split(usable.len()).map(|rows| rows.into_iter().map(|at| usable[at]).collect_vec());
-        let (search, best) = Search::run(&self, measurements, &fitted);
-        let statuses = vec![Status::Fitted; self.unknowns.len()];
-        let settler = Settler {
-            parameters: &self,
-            measurements,
-            held_out,
-            search,
-            best,
-            statuses,
-            errors: Vec::new(),
+        // A simulator has no noise, and each row of a trace measures one loop alone.
+        fitted.extend(held_out.extract_if(.., |&mut row| measurements.routes(row).is_some()));
+        let settle = |fitted: &[usize], held_out: &[usize]| {
+            let (search, best) = Search::run(&self, measurements, fitted);
+            let statuses = vec![Status::Fitted; self.unknowns.len()];
+            Settler {
+                parameters: &self,
+                measurements,
+                held_out,
+                search,
+                best,
+                statuses,
+                errors: Vec::new(),
+            }
+            .finish()
         };
-        let (rows, solution, has_open_group) = settler.finish()?;
+        let (mut rows, mut solution, mut has_open_group) = settle(&fitted, &held_out)?;
+        // A row that alone shows some number is not kept out.
+        let is_news = |&&at: &&usize| {
+            rows.design
+                .mentions(at)
+                .any(|id| solution.statuses[id] == Status::Unused)
+        };
+        let news = solution
+            .test_rows
+            .iter()
+            .filter(is_news)
+            .map(|&at| rows.usable[at])
+            .collect_vec();
+        if !news.is_empty() {
+            fitted.extend(held_out.extract_if(.., |row| news.binary_search(row).is_ok()));
+            (rows, solution, has_open_group) = settle(&fitted, &held_out)?;
+        }
         let mut advice = advise(
             &mut Slopes::new(&self, &solution.fit.costs),
             measurements,
