@@ -194,8 +194,10 @@ impl Sources {
             .get(&constant.file)
             .and_then(|text| text.lines().nth(constant.line as usize - 1));
         let is_public = definition.is_none_or(|line| line.contains("pub"));
+        let namesake = format!("const {name}:");
         let mut in_reach = self.files.iter().filter(|(file, text)| {
-            is_public || **file == constant.file || text.contains("super::")
+            let may_import = is_public || text.contains("super::");
+            **file == constant.file || may_import && !text.contains(&namesake)
         });
         let is_used_elsewhere = in_reach.any(|(file, text)| {
             let is_in = |line: u32, model: &Model| {
