@@ -12,6 +12,7 @@ pages! {
     language "docs/language.md"
     estimators "docs/estimators.md"
     planning "docs/planning.md"
+    convolution "docs/convolution.md"
     mapping "docs/mapping.md"
     traces "docs/traces.md"
     calibration "docs/calibration.md"
