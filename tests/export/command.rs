@@ -32,11 +32,11 @@ fn a_header_has_the_names_the_docs_and_its_origin() {
         "inline constexpr std::uint32_t TILE_SETUP = 40;",
         "/// Scales a buffer, one tile at a time on each core.\n",
         "constexpr std::uint32_t vectors(const Chip& chip, std::uint32_t elements) {",
-        "const u64 tile_share = div_ceil(tile_trips, workers);",
+        "const u64 tile_share = share_of(tile_trips, workers);",
     ] {
         assert!(header.contains(wanted), "{wanted}\n{header}");
     }
-    for unwanted in ["for (", "while (", "double", "List", "<array>"] {
+    for unwanted in ["sum_over", "++trip", "while (", "double", "List", "<array>"] {
         assert!(!header.contains(unwanted), "{unwanted}\n{header}");
     }
 }
@@ -126,7 +126,7 @@ fn bad_input_is_refused_and_nothing_is_written() {
     fs::write(folder.path().join("opaque.rs"), opaque).unwrap();
     for (arguments, wanted) in [
         ("cast transpos", "transpose"),
-        ("sparse_fc", "`nonzeros` is `#[opaque]`"),
+        ("sparse_fc", "is `#[opaque]`, so it is plain Rust"),
         ("sparse_fc", "make it a `#[helper]`"),
         ("count -f opaque.rs", "#[helper]"),
         (

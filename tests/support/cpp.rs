@@ -143,15 +143,30 @@ fn names_and_reads(count: usize) -> (String, String) {
     (names.join(", "), reads.collect())
 }
 
+fn alignment(ty: &Type) -> u32 {
+    match ty {
+        Type::Number { max, .. } => max.count_ones() / 8,
+        Type::Bool | Type::Enum { .. } => 1,
+        Type::Record { name, fields, .. } if *name != "Target" => {
+            fields.iter().map(|it| alignment(&it.ty)).max().unwrap_or(1)
+        }
+        _ => 8,
+    }
+}
+
 fn main(models: &[&Model]) -> String {
     let (mut readers, mut calls, mut cases) = (Vec::new(), String::new(), String::new());
     for (number, model) in models.iter().enumerate() {
-        let fields = model.parameters.iter().enumerate().map(|(at, parameter)| {
-            match spelling(&parameter.ty, &mut readers) {
-                ty if ty == "cyclecast::Target" => format!("Shared<{ty}> p{at}; "),
-                ty => format!("{ty} p{at}; "),
-            }
-        });
+        // As in a Rust tuple, so that both sides of a benchmark read as many bytes.
+        let mut fields = Vec::from_iter(model.parameters.iter().enumerate());
+        fields.sort_by_key(|(_, parameter)| std::cmp::Reverse(alignment(&parameter.ty)));
+        let fields =
+            fields.into_iter().map(
+                |(at, parameter)| match spelling(&parameter.ty, &mut readers) {
+                    ty if ty == "cyclecast::Target" => format!("Shared<{ty}> p{at}; "),
+                    ty => format!("{ty} p{at}; "),
+                },
+            );
         let (fields, name) = (String::from_iter(fields), &model.name);
         let (arguments, reads) = names_and_reads(model.parameters.len());
         calls += &format!(

@@ -18,10 +18,11 @@
 /// Where the items of lists and the arguments of calls lie, end to end.
 template <class T>
 T* allocate(std::size_t count) {
-  alignas(16) static char arena[1 << 26];
+  constexpr std::size_t capacity = (1 << 26) / sizeof(T);
+  static T* const arena = static_cast<T*>(std::calloc(capacity, sizeof(T)));
   static std::size_t used = 0;
-  if (used + count > sizeof arena / sizeof(T)) std::abort();
-  T* items = reinterpret_cast<T*>(arena) + used;
+  if (used + count >= capacity) std::abort();
+  T* items = arena + used;
   used += count;
   return items;
 }

@@ -48,7 +48,13 @@ __extension__ using u128 = unsigned __int128;
 //: i128
 __extension__ using i128 = __int128;
 
-//: Fault Result
+//: rarely
+[[gnu::always_inline]] constexpr bool rarely(bool test) { return __builtin_expect(test, false); }
+
+//: Fault Result cold_path
+/// Tells the compiler that the way here is seldom taken.
+[[gnu::cold, gnu::noinline]] inline void cold_path() { __asm__(""); }
+
 /// Why a function has no value.
 struct Fault {
   const char* message;
@@ -58,7 +64,9 @@ struct Fault {
 template <class T>
 struct Result {
   constexpr Result(T result) : value(result) {}
-  constexpr Result(Fault failure) : fault(failure.message) {}
+  constexpr Result(Fault failure) : fault(failure.message) {
+    if (!__builtin_is_constant_evaluated()) cold_path();
+  }
 
   T value{};
   const char* fault = nullptr;
@@ -90,24 +98,23 @@ constexpr std::optional<T> or_nullopt(const Result<T>& result) {
 //: Checked
 /// An integer that remembers whether any sum or product on the way to it overflowed.
 struct Checked {
-  constexpr Checked(u64 number, bool overflowed = false) : value(number), overflows(overflowed) {}
+  constexpr Checked(u64 number, u64 overflowed = 0) : value(number), overflows(overflowed) {}
 
   friend constexpr Checked operator+(Checked a, Checked b) {
-    u64 sum = 0;
-    const bool is_beyond = a.overflows || b.overflows || __builtin_add_overflow(a.value, b.value, &sum);
-    return {sum, is_beyond};
+    const u64 sum = a.value + b.value;
+    return {sum, a.overflows | b.overflows | (sum < a.value)};
   }
 
   friend constexpr Checked operator*(Checked a, Checked b) {
-    u64 product = 0;
-    const bool is_beyond = a.overflows || b.overflows || __builtin_mul_overflow(a.value, b.value, &product);
-    return {product, is_beyond};
+    const u128 product = u128(a.value) * b.value;
+    return {u64(product), a.overflows | b.overflows | u64(product >> 64)};
   }
 
   constexpr void operator+=(Checked term) { *this = *this + term; }
 
   u64 value;
-  bool overflows;
+  /// Any bit that was lost. A `bool` would be slower, as compilers branch to set it.
+  u64 overflows;
 };
 
 //: value_or_zero
@@ -117,17 +124,62 @@ constexpr u64 value_or_zero(Checked a) { return a.overflows ? 0 : a.value; }
 //: only_if
 /// The cost of a loop, which is 0 anyway if it has no trips. Only its overflow then needs undoing.
 constexpr Checked only_if(bool has_trips, Checked cost) {
-  return cost.overflows ? Checked(0, has_trips) : cost;
+  return rarely(cost.overflows) ? Checked(0, has_trips) : cost;
 }
 
 //: div_ceil
 constexpr u64 div_ceil(u64 a, u64 b) { return a / b + (a % b != 0); }
+
+//: div_pow2
+constexpr u64 div_pow2(u64 a, u64 power) { return a >> __builtin_ctzll(power); }
+
+//: rem_pow2
+constexpr u64 rem_pow2(u64 a, u64 power) { return a & (power - 1); }
+
+//: div_ceil_pow2
+constexpr u64 div_ceil_pow2(u64 a, u64 power) {
+  return div_pow2(a, power) + (rem_pow2(a, power) != 0);
+}
+
+//: share_of Reciprocals RECIPROCALS
+struct Reciprocals {
+  constexpr Reciprocals() {
+    for (u64 at = 0; at < 64; ++at) of[at] = UINT64_MAX / (at + 1);
+  }
+  u64 of[64] = {};
+};
+inline constexpr Reciprocals RECIPROCALS;
+
+/// `div_ceil` for a few workers. Multiplying takes a fraction of the time of dividing.
+constexpr u64 share_of(u64 trips, u64 workers) {
+  if (rarely(workers - 1 >= 64 || trips >> 57 != 0)) return div_ceil(trips, workers);
+  // The product falls short of `(trips + workers) / workers`, by at most `1 / workers`.
+  return u64(u128(trips + workers) * RECIPROCALS.of[workers - 1] >> 64);
+}
 
 //: min_of
 constexpr u64 min_of(u64 a, u64 b) { return a < b ? a : b; }
 
 //: max_of
 constexpr u64 max_of(u64 a, u64 b) { return a < b ? b : a; }
+
+//: sum_over
+/// The sum of a term over `start..end`. Lists are mostly short, so the main cost of a loop is to
+/// mispredict its end. A lone trip therefore runs no loop, and nor do the last three.
+template <class Term>
+[[gnu::always_inline]] constexpr u64 sum_over(u64 start, u64 end, Term term) {
+  if (end <= start) return 0;
+  if (end - start == 1) return term(start);
+  const u64 stop = start + (end - start) / 4 * 4;
+  u64 sum = 0;
+  for (u64 at = start; at < stop; ++at) sum += term(at);
+  // Bit `lane` of this is set if that lane has a trip. The others repeat the last one.
+  const u64 lanes = (u64(1) << (end - stop)) - 1;
+  for (u64 lane = 0; lane < 3; ++lane) {
+    sum += term(min_of(stop + lane, end - 1)) & (0 - (lanes >> lane & 1));
+  }
+  return sum;
+}
 
 //: saturating_add
 constexpr u64 saturating_add(u64 a, u64 b) { return a + b < a ? UINT64_MAX : a + b; }

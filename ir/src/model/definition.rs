@@ -150,6 +150,9 @@ pub struct Variable {
     /// Its type inside the model.
     #[serde(skip)]
     pub ty: Type,
+    /// Whether it is a divisor that is likely to be small, as a number of workers is.
+    #[serde(skip)]
+    pub is_few: bool,
 }
 
 /// A constant or a variant that a function names.

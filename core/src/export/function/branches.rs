@@ -77,6 +77,11 @@ impl Code {
             (Type::Bool, _, Some(true)) => return self.negated().or(then),
             _ => {}
         }
+        match (then.number(), otherwise.number()) {
+            (Some(1), Some(0)) => return self.widened(),
+            (Some(0), Some(1)) => return self.negated().widened(),
+            _ => {}
+        }
         let is_narrow = |code: &Self| code.is_integer() && code.ty != Type::U64;
         let ty = match (is_narrow(then), is_narrow(otherwise)) {
             (true, true) => UNTYPED,
@@ -91,6 +96,7 @@ impl Code {
         );
         Self {
             may_overflow: then.may_overflow || otherwise.may_overflow,
+            is_one_bit: then.is_one_bit && otherwise.is_one_bit,
             ..Self::of(text, ty, [self, then, otherwise])
                 .binding(Precedence::Choice)
                 .within(then.range.hull(otherwise.range))

@@ -71,6 +71,8 @@ pub struct Code {
     pub range: Interval,
     /// Whether it is a `Checked` that nobody has looked at yet. The range holds unless it overflows.
     pub may_overflow: bool,
+    /// Whether it is 0 or a power of two.
+    pub is_one_bit: bool,
     /// Whether it mentions a variable that is assigned to.
     pub is_mutable: bool,
     pub storage: Storage,
@@ -99,6 +101,7 @@ impl Code {
             range: range_of(&ty),
             ty,
             may_overflow: false,
+            is_one_bit: false,
             is_mutable: false,
             storage: Storage::Temporary,
             form: Form::Other,
@@ -141,7 +144,10 @@ impl Code {
     }
 
     pub fn integer(number: u64) -> Self {
-        Self::literal(text::integer(number), UNTYPED).within(Interval::point(number))
+        Self {
+            is_one_bit: number.is_power_of_two(),
+            ..Self::literal(text::integer(number), UNTYPED).within(Interval::point(number))
+        }
     }
 
     pub fn flag(flag: bool) -> Self {

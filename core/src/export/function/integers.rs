@@ -24,7 +24,12 @@ fn unchecked(operator: Binary, left: &Code, right: &Code) -> Code {
         left.infix(sign, right, precedence, Type::U64)
     };
     let symbol = operator.spelling().text();
-    match operator {
+    // g++ cannot tell that a divisor is a power of two.
+    let is_shift = right.is_one_bit && right.range.as_point().is_none();
+    let code = match operator {
+        Div if is_shift => call("div_pow2"),
+        Rem if is_shift => call("rem_pow2"),
+        DivCeil if is_shift => call("div_ceil_pow2"),
         Add | Sub => infix(symbol, Sum),
         Mul | Div | Rem => infix(symbol, Product),
         Binary::And | Binary::Or | Xor => infix(symbol, Bits),
@@ -36,7 +41,13 @@ fn unchecked(operator: Binary, left: &Code, right: &Code) -> Code {
         Max => call("max_of"),
         Gcd => call("gcd_of"),
         Shl | Pow | Lcm => value_or_zero(&checked(operator, left, right)),
-    }
+    };
+    let is_one_bit = match operator {
+        Shl | Shr => left.is_one_bit,
+        Mul | Div => left.is_one_bit && right.is_one_bit,
+        _ => false,
+    };
+    Code { is_one_bit, ..code }
 }
 
 /// An operation that can overflow, as a `Checked`.
@@ -106,6 +117,15 @@ impl Writer<'_> {
         nodes: &[Node],
         name: Option<&str>,
     ) -> Code {
+        if let (Binary::DivCeil, Op::Local(var), Some(fault)) = (operator, nodes[1].op, check.0)
+            && self.model.variables[var.index()].is_few
+            && self.variables[&var].range.as_point().is_none()
+        {
+            let [trips, workers] = self.pair(nodes);
+            self.fail_if(workers.equal(&Code::integer(0)), self.message(fault));
+            let range = operator.interval(trips.range, workers.range);
+            return Code::call("share_of", Type::U64, &[&trips, &workers]).within(range);
+        }
         let operands = self.operands(nodes).try_into();
         self.binary(
             operator,

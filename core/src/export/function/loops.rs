@@ -1,6 +1,10 @@
 //! Loops that run, and sums of polynomials.
 
-use super::{code::Code, statement::Statement, writer::Writer};
+use super::{
+    code::Code,
+    statement::{Statement, prune},
+    writer::Writer,
+};
 use crate::description::{
     Binary, Check, Combine, FaultId, Interval, MAX_TRIPS, Node, NumberKind, Type, Var,
 };
@@ -12,6 +16,14 @@ struct Total {
     kind: NumberKind,
     /// The most trips that there can be.
     trips: u64,
+}
+
+/// Whether a statement keeps the body of a loop from running again, or runs a loop itself.
+fn has_effect(statement: &Statement) -> bool {
+    matches!(
+        statement,
+        Statement::Fail(_) | Statement::Loop { .. } | Statement::Fold { .. }
+    )
 }
 
 impl Writer<'_> {
@@ -107,9 +119,9 @@ impl Writer<'_> {
         let bounds = self.bounds(args);
         let mut total = self.total(name, combine, kind);
         total.trips = total.trips.min(bounds[1].range.high);
-        let (body, head) = self.inner(|writer| {
+        let (mut body, (name, term)) = self.inner(|writer| {
             let at = writer.index(index, &bounds);
-            let [start, end] = &bounds;
+            let [_, end] = &bounds;
             writer.assume(
                 &Code {
                     range: Interval::ANY,
@@ -118,22 +130,47 @@ impl Writer<'_> {
                 .less(end),
             );
             let name = at.text.clone();
-            let checks = writer.effects.checks;
+            let before = writer.effects;
             let trip = writer.with(index, at, |writer| writer.operand(&args[2]));
             // A sum is found to overflow only once every trip has passed its checks.
-            let trip = match writer.effects.checks > checks {
+            let trip = match writer.effects.checks > before.checks {
                 true => writer.settle(trip, "trip_cost"),
                 false => trip,
             };
-            writer.join(&mut total, trip, combine == Combine::Sum);
-            format!(
-                "for (u64 {name} = {}; {name} < {}; ++{name})",
-                start.text, end.text
+            let is_pure = !writer.block.iter().any(|it| it.any(&has_effect))
+                && writer.effects.stores == before.stores;
+            writer.join(&mut total, trip.clone(), combine == Combine::Sum);
+            (
+                name,
+                Some(trip).filter(|trip| is_pure && trip.number().is_none()),
             )
         });
         if bounds[0].less(&bounds[1]).outcome() == Some(false) {
             return self.neutral(&total);
         }
+        let [start, end] = bounds.map(|bound| bound.text);
+        let is_plain_sum =
+            (combine, kind) == (Combine::Sum, NumberKind::Integer) && !total.variable.may_overflow;
+        if let Some(term) = term.filter(|_| is_plain_sum) {
+            // This takes the place of the addition to the total.
+            body.pop();
+            body.push(Statement::Return(term.text));
+            let index = if prune(&mut body).contains(&name) {
+                &name
+            } else {
+                ""
+            };
+            let variable = total.variable.text.clone();
+            let head =
+                format!("const u64 {variable} = sum_over({start}, {end}, [&](u64 {index}) -> u64");
+            self.block.push(Statement::Fold {
+                variable,
+                head,
+                body,
+            });
+            return total.variable;
+        }
+        let head = format!("for (u64 {name} = {start}; {name} < {end}; ++{name})");
         self.finish_loop(total, Statement::Loop { head, body })
     }
 

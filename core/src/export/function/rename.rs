@@ -50,6 +50,12 @@ impl<'a> Renamer<'a> {
                     self.rename(then);
                     self.rename(otherwise);
                 }
+                Statement::Fold { head, body, .. } => {
+                    let mut names = self.rename_line(head).into_iter();
+                    declared.extend(names.next());
+                    self.rename(body);
+                    names.for_each(|name| self.scope.release(&name));
+                }
                 Statement::Loop { head, body } => {
                     let indices = self.rename_line(head);
                     self.rename(body);

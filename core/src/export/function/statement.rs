@@ -27,6 +27,12 @@ pub enum Statement {
         head: String,
         body: Block,
     },
+    /// Declares the variable as a call whose last argument is a lambda, with a body that cannot fail.
+    Fold {
+        variable: String,
+        head: String,
+        body: Block,
+    },
 }
 
 impl Statement {
@@ -44,7 +50,7 @@ impl Statement {
             Self::If {
                 then, otherwise, ..
             } => vec![then, otherwise],
-            Self::Loop { body, .. } => vec![body],
+            Self::Loop { body, .. } | Self::Fold { body, .. } => vec![body],
             Self::Set { .. } | Self::Other(_) | Self::Return(_) | Self::Fail(_) => Vec::new(),
         }
     }
@@ -56,7 +62,7 @@ impl Statement {
             Self::Return(value) => format!("return {value};"),
             Self::Fail(message) => format!("return Fault{{{message}}};"),
             Self::If { test, .. } => format!("if ({test})"),
-            Self::Loop { head, .. } => head.clone(),
+            Self::Loop { head, .. } | Self::Fold { head, .. } => head.clone(),
         }
     }
 
@@ -74,8 +80,7 @@ impl Statement {
 fn add_reads(block: &[Statement], reads: &mut HashSet<String>) {
     for statement in block {
         let text = statement.own_text();
-        let is_set =
-            |name| matches!(statement, Statement::Set { variable, .. } if variable == name);
+        let is_set = |name| matches!(statement, Statement::Set { variable, .. } | Statement::Fold { variable, .. } if variable == name);
         reads.extend(
             identifiers(&text)
                 .filter(|name| !is_set(*name))
@@ -105,7 +110,9 @@ fn drop_unread(block: &mut Block, reads: &HashSet<String>) -> bool {
     let returns = |it: &Statement| matches!(it, Statement::Return(_) | Statement::Fail(_));
     block.truncate(block.iter().position(returns).map_or(len, |last| last + 1));
     block.retain_mut(|statement| match statement {
-        Statement::Set { variable, .. } => reads.contains(variable),
+        Statement::Set { variable, .. } | Statement::Fold { variable, .. } => {
+            reads.contains(variable)
+        }
         Statement::If {
             then, otherwise, ..
         } => {
@@ -149,7 +156,8 @@ fn print(block: &[Statement], indent: usize, text: &mut String) {
                 }
             }
         }
-        *text += &wrapped(indent, "}");
+        let is_call = matches!(statement, Statement::Fold { .. });
+        *text += &wrapped(indent, if is_call { "});" } else { "}" });
     }
 }
 

@@ -276,6 +276,7 @@ impl<'a> Writer<'a> {
         };
         let mut variable = self.variable(wish, ty).within(code.range);
         variable.may_overflow = code.may_overflow;
+        variable.is_one_bit = code.is_one_bit;
         let mut spelling = match code.may_overflow {
             true => "Checked".to_owned(),
             false => self.spelling(&variable.ty),

@@ -280,6 +280,9 @@ impl Linker<'_> {
     }
 
     fn adapted(&mut self, node: &Node, adapter: Adapter, ty: Type) -> Type {
+        if let (Adapter::Few, Op::Local(var)) = (adapter, node.op) {
+            self.definition.variables[var.index()].is_few = true;
+        }
         match (adapter, node.int()) {
             (Adapter::Untyped, Some(max)) => Type::Number { name: UNTYPED, max },
             (Adapter::Borrow | Adapter::Place | Adapter::Untyped, _) => ty,
