@@ -55,6 +55,8 @@ pub use value::Value;
 
 /// The most trips that a loop with no closed form may have. A closed form has no limit.
 pub const MAX_TRIPS: u64 = u32::MAX as u64;
+/// The most values in a tuple that a model builds, with those of the tuples in it.
+pub const MAX_TUPLE_PARTS: usize = 1000;
 /// The highest degree of a polynomial that is summed in closed form.
 pub const MAX_DEGREE: usize = 8;
 

@@ -15,10 +15,10 @@ fn pages() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
-/// Runs each line that starts the command, and counts them.
+/// Runs each line that starts the command or `cat`, and counts them.
 fn run_all<'a>(desk: &Desk, lines: impl Iterator<Item = &'a str>) -> usize {
     let lines = lines.map(|line| line.trim().replace("cargo run --release -- ", "cyclecast "));
-    let commands = lines.filter(|line| line.starts_with("cyclecast "));
+    let commands = lines.filter(|line| line.starts_with("cyclecast ") || line.starts_with("cat "));
     let printed = commands.map(|line| desk.run(&line, line.ends_with("# exit 1").into()));
     Vec::from_iter(printed).len()
 }

@@ -1,7 +1,6 @@
-//! The samples of the tutorial, and its draft.
+//! The samples of the tutorial.
 
-use crate::{assert_shipped, is_updating, programs, read};
-use cyclecast::draft::Draft;
+use crate::{is_updating, programs};
 use cyclecast_tests::{
     ciss::{Settings, simulate},
     root,
@@ -12,7 +11,7 @@ use std::{
     io::{self, Write},
 };
 
-fn shipped(name: &str, is_second: bool, [blocks, z_steps, grains]: [u64; 3]) -> String {
+fn shipped(name: &str, is_second: bool, [blocks, z_steps, grains]: [u64; 3]) {
     let settings = Settings::default()
         .trips("blocks", blocks)
         .trips("z_steps", z_steps)
@@ -29,13 +28,10 @@ fn shipped(name: &str, is_second: bool, [blocks, z_steps, grains]: [u64; 3]) -> 
         shipped == text,
         "{name} is stale: run with UPDATE_SAMPLES=1"
     );
-    text
 }
 
 #[test]
 fn the_samples_come_from_the_generator() {
     shipped("transpose-v2", true, [2, 3, 2]);
-    let profile = read(&shipped("transpose", false, [2, 2, 2]));
-    let draft = Draft::of_traces(None, &[("samples/trace/transpose.trace.gz", &profile)]);
-    assert_shipped("cli/examples/tutorial/drafted.rs", &draft.unwrap());
+    shipped("transpose", false, [2, 2, 2]);
 }

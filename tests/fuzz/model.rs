@@ -2,21 +2,8 @@
 
 #![no_main]
 
-// A procedural macro's crate cannot be linked, so this compiles its stages again.
-#[path = "../../macros/src"]
-mod stages {
-    pub mod check;
-    pub mod derive;
-    pub mod emit;
-    pub mod errors;
-    pub mod expand;
-    pub mod ir;
-    pub mod lower;
-    pub mod parse;
-}
-
+use cyclecast_compiler::expand;
 use proc_macro2::TokenStream;
-use stages::*;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (options, item) = text.split_once('\0').unwrap_or(("", text));
@@ -26,7 +13,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     {
         let _ = (
             expand::opaque(options.clone(), item.clone()),
-            derive::param(item.clone()),
+            expand::helper(options.clone(), item.clone()),
+            expand::param(item.clone()),
         );
         let expansion = expand::model(options, item);
         syn::parse2::<syn::File>(expansion).expect("an expansion is Rust");

@@ -7,11 +7,19 @@ mod sections;
 use cyclecast::{
     Estimates,
     interpret::{Arguments, InterpretError},
+    load::Library,
 };
 use cyclecast_tests::cases::{self, Case, Estimator, Reader, Visitor};
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 const SECTIONS: &str = "cut_region_section";
+
+/// The estimators again, from their source.
+static LOADED: LazyLock<Library> =
+    LazyLock::new(|| Library::open(cyclecast_tests::root().join("estimators")).unwrap());
 
 fn files() -> Vec<(String, PathBuf)> {
     let folder = std::env::var_os("CYCLECAST_CASES").map_or_else(cases::own_folder, PathBuf::from);
@@ -62,25 +70,30 @@ impl Visitor for Checker<'_> {
             let result = (estimator.checked)(arguments);
             assert_eq!(result.ok(), expected, "{place}: {result:?}");
 
-            let mut untyped = Arguments::new(estimator.model);
-            for (parameter, value) in estimator
-                .model
-                .parameters
-                .iter()
-                .zip((estimator.values)(arguments))
-            {
-                untyped.set_value(&parameter.name, value).unwrap();
-            }
-            match untyped.breakdown() {
-                Ok(breakdown) => assert_eq!(
-                    [breakdown.total(), (estimator.call)(&arguments)].map(Some),
-                    [expected; 2],
-                    "{place}"
-                ),
-                Err(error) => assert!(
-                    expected.is_none() && matches!(error, InterpretError::Domain(_)),
-                    "{place}: {error}"
-                ),
+            for model in [
+                estimator.model,
+                LOADED.model(&estimator.model.name).unwrap(),
+            ] {
+                let mut untyped = Arguments::new(model);
+                for (parameter, value) in estimator
+                    .model
+                    .parameters
+                    .iter()
+                    .zip((estimator.values)(arguments))
+                {
+                    untyped.set_value(&parameter.name, value).unwrap();
+                }
+                match untyped.breakdown() {
+                    Ok(breakdown) => assert_eq!(
+                        [breakdown.total(), (estimator.call)(&arguments)].map(Some),
+                        [expected; 2],
+                        "{place}"
+                    ),
+                    Err(error) => assert!(
+                        expected.is_none() && matches!(error, InterpretError::Domain(_)),
+                        "{place}: {error}"
+                    ),
+                }
             }
         }
     }

@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     readme "README.md"
     language "docs/language.md"
+    files "docs/files.md"
     estimators "docs/estimators.md"
     planning "docs/planning.md"
     convolution "docs/convolution.md"

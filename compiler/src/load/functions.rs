@@ -263,20 +263,13 @@ impl Loader<'_> {
         rewriter: &Rewriter,
     ) -> Outcome<()> {
         let mut others = Vec::new();
-        let mut single_float = rewriter.single_float;
         for written in &rewriter.types {
             let ty = self.type_of(scope, written)?.ty;
-            single_float = single_float.or(ty.to_string().contains("f32").then(|| written.span()));
+            if ty.to_string().contains("f32") {
+                let message = "without rustc, a constant is not computed in `f32`: use `f64`";
+                return Err(self.mistake(scope, written.span(), message).doubted());
+            }
             others.push(ty);
-        }
-        if let Some(span) = single_float {
-            return Err(self
-                .mistake(
-                    scope,
-                    span,
-                    "without rustc, a constant is not computed in `f32`: use `f64`",
-                )
-                .doubted());
         }
         let stand_ins = syntax
             .types
@@ -514,12 +507,15 @@ impl Resolver for Calls<'_, '_> {
     }
 
     fn covers(&mut self, arms: ArmsId, subject: &Type) -> Result<(), String> {
-        let rows = patterns::read(
-            self.loader,
-            self.scope,
-            &self.syntax.arms[arms.index()],
-            subject,
-        );
-        patterns::check_coverage(&rows.map_err(|problem| self.noted(problem))?, subject)
+        let arms = &self.syntax.arms[arms.index()];
+        let rows = patterns::read(self.loader, self.scope, arms, subject)
+            .map_err(|problem| self.noted(problem))?;
+        patterns::check_coverage(&rows, subject).map_err(|message| match text(arms).span {
+            // The pattern of a `let` has no `match` to point at.
+            span if rows.len() == 1 && !span.byte_range().is_empty() => {
+                self.noted(self.loader.mistake(self.scope, span, message))
+            }
+            _ => message,
+        })
     }
 }

@@ -68,7 +68,12 @@ impl Loader<'_> {
             match role {
                 Role::Model => contents.models.push(self.entry(item, function, true)),
                 Role::Helper => contents.helpers.push(self.entry(item, function, true)),
-                Role::Opaque => {}
+                Role::Opaque => {
+                    let is_wrong = function
+                        .as_ref()
+                        .is_err_and(|it| it.severity == Severity::Mistake);
+                    self.entry(item, function, is_wrong);
+                }
             }
         }
         let problems = if is_readable {
@@ -91,7 +96,7 @@ impl Loader<'_> {
         let ItemKind::Function(source) = &self[item].kind else {
             return None;
         };
-        source.role.filter(|&role| role != Role::Opaque)
+        source.role
     }
 
     /// Whether it derives `Param`, and is not generic.

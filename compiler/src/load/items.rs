@@ -98,6 +98,15 @@ impl Loader<'_> {
         if !is_kept!(Const Enum ExternCrate Fn Impl Macro Mod Static Struct Trait Type Union Use) {
             return;
         }
+        if let Const(syn::ItemConst { attrs, .. }) | Enum(syn::ItemEnum { attrs, .. }) | Mod(syn::ItemMod { attrs, .. }) | Struct(syn::ItemStruct { attrs, .. }) = &item
+            && let Some((position, _)) = find_role(attrs, roles)
+            // With options, it may be that of another crate's derive.
+            && matches!(attrs[position].meta, Meta::Path(_))
+        {
+            let message = "this goes on a function; a struct or enum takes `#[derive(Param)]`";
+            self.problems
+                .push(self.mistake(scope, attrs[position].span(), message));
+        }
         let (name, visibility, kind) = match item {
             Const(it) => (
                 it.ident,
@@ -181,16 +190,7 @@ impl Loader<'_> {
         attributes: &mut Vec<Attribute>,
         roles: &Roles,
     ) -> (Option<Role>, TokenStream) {
-        let found = attributes
-            .iter()
-            .enumerate()
-            .find_map(|(position, attribute)| {
-                Some((
-                    position,
-                    *roles.get(&attribute.path().segments.last()?.ident.to_string())?,
-                ))
-            });
-        let Some((position, role)) = found else {
+        let Some((position, role)) = find_role(attributes, roles) else {
             return (None, TokenStream::new());
         };
         let options = match attributes.remove(position).meta {
@@ -395,4 +395,15 @@ fn function(
         }
         .into(),
     )
+}
+
+/// The position of `#[model]`, `#[helper]` or `#[opaque]`, and which it is.
+fn find_role(attributes: &[Attribute], roles: &Roles) -> Option<(usize, Role)> {
+    attributes
+        .iter()
+        .enumerate()
+        .find_map(|(position, attribute)| {
+            let name = attribute.path().segments.last()?.ident.to_string();
+            Some((position, *roles.get(&name)?))
+        })
 }

@@ -10,13 +10,13 @@
 //! - `f32` arithmetic rounds otherwise, so that type is refused.
 
 use super::{limits::MAX_CONSTANT_STEPS, patterns::part_type};
-use crate::parse::{bare, is_capitalised, is_named};
+use crate::parse::{bare, is_capitalised, is_named, is_unsigned};
 use cyclecast_ir::{Definition, Type, Value};
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::{
     BinOp, Block, Expr, ExprBinary, ExprLit, FnArg, Ident, ImplItem, Item, Lit, Pat, PatType,
-    Signature, Stmt, parse_quote, parse_quote_spanned,
+    Signature, Stmt, Token, parse_quote, parse_quote_spanned,
     spanned::Spanned,
     visit_mut::{self, VisitMut},
 };
@@ -36,8 +36,7 @@ pub struct Rewriter {
     pub types: Vec<syn::Type>,
     /// Whether a number may reach the result without having its type, as through a cast or a comparison.
     loses_types: bool,
-    /// The first mention of `f32`.
-    pub single_float: Option<Span>,
+    shift_assignments: usize,
 }
 
 impl Rewriter {
@@ -67,25 +66,53 @@ impl Rewriter {
         }
     }
 
-    /// The result of an operation on `left`, checked against the type of `left`.
-    fn checked(&self, operation: &Expr, left: &Expr) -> Expr {
-        let span = operation.span();
-        let ty = match bare(left) {
+    /// The type that the result of an operation on `left` must fit.
+    fn type_of(&self, left: &Expr, span: Span) -> syn::Type {
+        let is_known =
+            |name: &Ident| is_capitalised(name) || name == "self" || self.parameters.contains(name);
+        let name = match bare(left) {
             Expr::Cast(cast) if !matches!(*cast.ty, syn::Type::Infer(_)) => {
-                cast.ty.to_token_stream()
+                return (*cast.ty).clone();
             }
-            Expr::Lit(ExprLit { lit, .. }) if lit.suffix().starts_with('u') => {
-                Ident::new(lit.suffix(), span).into_token_stream()
+            Expr::Lit(ExprLit { lit, .. })
+                if ["u8", "u16", "u32", "u64", "usize"].contains(&lit.suffix()) =>
+            {
+                lit.suffix()
             }
-            _ => {
-                let is_typed = left.to_token_stream().into_iter().next().is_some_and(|first| {
-                    matches!(&first, TokenTree::Ident(name) if is_capitalised(name) || name == "self" || self.parameters.contains(name))
-                });
-                Ident::new(if is_typed { NARROWEST } else { DEFAULTED }, span).into_token_stream()
+            Expr::Path(it) if it.path.segments.iter().any(|it| is_known(&it.ident)) => NARROWEST,
+            Expr::Call(_) => NARROWEST,
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(syn::ExprIndex { expr: inner, .. })
+            | Expr::Binary(ExprBinary { left: inner, .. })
+                if is_named(&self.type_of(inner, span), &[NARROWEST]) =>
+            {
+                NARROWEST
             }
+            _ => DEFAULTED,
         };
-        parse_quote_spanned!(span=> ((#operation) as #ty))
+        let name = Ident::new(name, span);
+        parse_quote!(#name)
     }
+}
+
+/// Turns an expression into `(expr) as ty`, which a model checks.
+fn cast(expr: &mut Expr, ty: syn::Type, span: Span) {
+    let mut template: syn::ExprCast = parse_quote_spanned!(span=> (0) as #ty);
+    if let Expr::Paren(inner) = &mut *template.expr {
+        std::mem::swap(&mut *inner.expr, expr);
+    }
+    *expr = Expr::Cast(template);
+}
+
+/// The type and the name in a path such as `u32::saturating_add`.
+fn integer_function(function: &Expr) -> Option<(syn::Type, Ident)> {
+    let Expr::Path(function) = bare(function) else {
+        return None;
+    };
+    let mut segments = function.path.segments.iter().rev();
+    let (name, ty) = (segments.next()?, &segments.next()?.ident);
+    let ty = syn::parse2(ty.to_token_stream()).ok().filter(is_unsigned)?;
+    Some((ty, name.ident.clone()))
 }
 
 /// Gives each check that rewriting has added a reason that says what to do.
@@ -119,7 +146,7 @@ fn function(item: &mut Item) -> Option<(&mut Signature, &mut Block)> {
     }
 }
 
-/// Takes the items out of a function's body, and turns each pattern among its parameters into a `let`.
+/// Takes the items out of a function's body, and turns `mut self` and each pattern among its parameters into a `let`.
 /// A helper may have neither.
 pub fn take_items(item: &mut Item) -> Vec<Item> {
     let Some((head, body)) = function(item) else {
@@ -134,6 +161,13 @@ pub fn take_items(item: &mut Item) -> Vec<Item> {
             statements.push(parse_quote!(let #pat = #name;));
             **pat = parse_quote!(#name);
         }
+    }
+    if let Some(FnArg::Receiver(receiver)) = head.inputs.first_mut()
+        && receiver.mutability.is_some()
+        && let Ok(renamed) = syn::parse2(without_receiver(body.to_token_stream()))
+    {
+        (*body, receiver.mutability) = (renamed, None);
+        statements.push(parse_quote!(let mut __self = self;));
     }
     for statement in body.stmts.drain(..) {
         match statement {
@@ -176,6 +210,7 @@ fn narrowest(ty: &Type) -> u64 {
 
 impl VisitMut for Rewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let earlier = self.shift_assignments;
         visit_mut::visit_expr_mut(self, expr);
         self.loses_types |= match expr {
             Expr::Cast(_) | Expr::Match(_) => true,
@@ -190,32 +225,52 @@ impl VisitMut for Rewriter {
             ),
             _ => false,
         };
-        *expr = match &*expr {
-            Expr::Binary(it) if matches!(it.op, BinOp::Shl(_)) => self.checked(expr, &it.left),
+        let (ty, span) = match expr {
             Expr::Binary(ExprBinary {
                 left,
-                op: BinOp::ShlAssign(_),
-                right,
+                op: BinOp::Shl(op),
                 ..
-            }) => {
-                let shifted = self.checked(&parse_quote!(#left << (#right)), left);
-                parse_quote!(#left = #shifted)
+            }) => (self.type_of(left, op.span()), op.span()),
+            Expr::MethodCall(it) if is_saturating(&it.method) => (
+                self.type_of(&it.receiver, it.method.span()),
+                it.method.span(),
+            ),
+            Expr::MethodCall(it) if it.method == "trailing_zeros" => {
+                return check_not_zero(&mut it.receiver, it.method.span());
             }
-            Expr::MethodCall(it) if is_saturating(&it.method) => self.checked(expr, &it.receiver),
-            Expr::Call(it)
-                if let Expr::Path(function) = &*it.func
-                    && let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..]
-                    && ty.ident.to_string().starts_with('u') =>
-            {
-                match (&it.args.first(), name.ident == "trailing_zeros") {
-                    (Some(bits), true) => trailing_zeros(bits),
-                    _ if is_saturating(&name.ident) => parse_quote!(((#expr) as #ty)),
+            Expr::Call(it) => {
+                let Some((ty, name)) = integer_function(&it.func) else {
+                    return;
+                };
+                match it.args.first_mut() {
+                    Some(bits) if name == "trailing_zeros" => {
+                        return check_not_zero(bits, name.span());
+                    }
+                    _ if is_saturating(&name) => (ty, name.span()),
                     _ => return,
                 }
             }
-            Expr::MethodCall(it) if it.method == "trailing_zeros" => trailing_zeros(&it.receiver),
+            Expr::Binary(it) if let BinOp::ShlAssign(op) = it.op => {
+                let (left, span) = (it.left.clone(), op.span());
+                // The place is written twice, so nested ones would double at each level.
+                if self.shift_assignments > earlier {
+                    return *expr = parse_quote_spanned!(span=> loop {});
+                }
+                self.shift_assignments += 1;
+                let ty = self.type_of(&left, span);
+                it.op = BinOp::Shl(Token![<<](span));
+                cast(expr, ty, span);
+                let right = std::mem::replace(expr, Expr::PLACEHOLDER).into();
+                return *expr = Expr::Assign(syn::ExprAssign {
+                    attrs: Vec::new(),
+                    left,
+                    eq_token: Token![=](span),
+                    right,
+                });
+            }
             _ => return,
         };
+        cast(expr, ty, span);
     }
 
     fn visit_fn_arg_mut(&mut self, parameter: &mut FnArg) {
@@ -233,7 +288,6 @@ impl VisitMut for Rewriter {
     fn visit_lit_mut(&mut self, literal: &mut Lit) {
         match literal.suffix() {
             "" => {}
-            "f32" => self.single_float = Some(literal.span()),
             suffix if let Ok(mut name) = syn::parse_str::<Ident>(suffix) => {
                 name.set_span(literal.span());
                 self.types.push(parse_quote!(#name));
@@ -272,10 +326,38 @@ fn is_saturating(method: &Ident) -> bool {
     method == "saturating_add" || method == "saturating_mul"
 }
 
-fn trailing_zeros(operand: &Expr) -> Expr {
-    parse_quote_spanned! {operand.span()=> {
-        let bits = #operand;
+fn check_not_zero(operand: &mut Expr, span: Span) {
+    let mut block: syn::ExprBlock = parse_quote_spanned! {span=> {
+        let bits = 0;
         require!(bits != 0, "the trailing zeros of 0 depend on its type: write their number");
-        bits.trailing_zeros()
-    }}
+        bits
+    }};
+    if let Stmt::Local(syn::Local {
+        init: Some(init), ..
+    }) = &mut block.block.stmts[0]
+    {
+        std::mem::swap(&mut *init.expr, operand);
+    }
+    *operand = Expr::Block(block);
+}
+
+/// The tokens with a variable in the place of `self`.
+fn without_receiver(tokens: TokenStream) -> TokenStream {
+    let mut tokens = tokens.into_iter().peekable();
+    let replaced = std::iter::from_fn(|| {
+        let token = tokens.next()?;
+        let is_module = matches!(tokens.peek(), Some(TokenTree::Punct(it)) if it.as_char() == ':');
+        Some(match token {
+            TokenTree::Ident(word) if word == "self" && !is_module => {
+                Ident::new("__self", word.span()).into()
+            }
+            TokenTree::Group(group) => {
+                let mut replaced = Group::new(group.delimiter(), without_receiver(group.stream()));
+                replaced.set_span(group.span());
+                replaced.into()
+            }
+            token => token,
+        })
+    });
+    replaced.collect()
 }

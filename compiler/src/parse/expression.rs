@@ -122,7 +122,11 @@ impl Parser<'_> {
             Expr::Tuple(it) if !it.elems.is_empty() => {
                 let parts = it.elems.iter().map(|part| self.value(part));
                 let (nodes, types): (Vec<_>, _) = parts.map(|part| (part.node, part.ty)).unzip();
-                Ty::Tuple(types).of_node(Op::Tuple.of(nodes).at(self.span(it.paren_token.span.join())))
+                let ty = Ty::Tuple(types);
+                if ty.parts() > MAX_TUPLE_PARTS {
+                    return self.refuse(it, it, format!("this tuple has more than {MAX_TUPLE_PARTS} parts: use a struct or a list"));
+                }
+                ty.of_node(Op::Tuple.of(nodes).at(self.span(it.paren_token.span.join())))
             }
             Expr::Array(it) => self.list(it, Self::list_item),
             Expr::Repeat(it) => self.repeated(it, Self::list_item),

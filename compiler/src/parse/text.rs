@@ -63,9 +63,12 @@ impl Text {
                     continue;
                 }
             };
-            self.push(open, group.span_open());
+            // Only the span of a whole group is the same in a macro and outside one. So no space is
+            // kept next to a bracket, on its inner side.
+            self.push(open, group.span());
             self.push_all(group.stream());
-            self.push(close, group.span_close());
+            self.whole.push_str(close);
+            self.end = group.span().end();
         }
     }
 

@@ -62,6 +62,14 @@ impl Ty {
         }
     }
 
+    /// How many values it is made of, as far as is known.
+    pub fn parts(&self) -> usize {
+        match self {
+            Self::Tuple(parts) => parts.iter().map(Self::parts).sum(),
+            _ => 1,
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown | Self::Unread)
     }

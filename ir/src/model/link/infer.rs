@@ -192,7 +192,7 @@ impl Linker<'_> {
             Op::Store(fault) => return self.store(node, fault),
             Op::List(_) => return self.list(node),
             Op::Repeat => return self.repeat(node),
-            Op::Tuple => return tuple(node.args.iter_mut().map(|part| self.infer(part))),
+            Op::Tuple => return self.tuple(node),
             Op::Record(record) => return self.record(node, record),
             Op::Field(member) => return self.field(node, member),
             Op::Len => return self.indexed(node, |_| Type::U64),

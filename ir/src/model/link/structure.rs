@@ -5,7 +5,8 @@ use super::{
     infer::{UNTYPED, is_integer, tuple, widened, widened_parts},
 };
 use crate::{
-    Aside, CalleeId, FaultId, Member, Node, NumberKind, Op, RecordId, Role, Shared, Type, TypeId,
+    Aside, CalleeId, FaultId, MAX_TUPLE_PARTS, Member, Node, NumberKind, Op, RecordId, Role,
+    Shared, Type, TypeId,
 };
 
 /// The most items that `[item; count]` may make.
@@ -61,6 +62,14 @@ fn unified(a: &Type, b: &Type) -> Option<Type> {
         }
         _ => return None,
     })
+}
+
+fn parts(ty: &Type) -> usize {
+    match ty {
+        Type::Tuple(all) => all.iter().map(|part| parts(part)).sum(),
+        Type::List { item, .. } => parts(item),
+        _ => 1,
+    }
 }
 
 impl Linker<'_> {
@@ -143,6 +152,18 @@ impl Linker<'_> {
             len: Some(node.args.len()),
         };
         node.op = Op::List(Aside(Some(self.add_type(ty.clone()))));
+        ty
+    }
+
+    /// Tuples of tuples could double a type's size at each `let`.
+    pub(super) fn tuple(&mut self, node: &mut Node) -> Type {
+        let ty = tuple(node.args.iter_mut().map(|part| self.infer(part)));
+        if parts(&ty) > MAX_TUPLE_PARTS {
+            return self.mistake(
+                node,
+                format!("this tuple has more than {MAX_TUPLE_PARTS} parts: use a struct or a list"),
+            );
+        }
         ty
     }
 
