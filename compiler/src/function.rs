@@ -60,6 +60,8 @@ impl Signature {
 pub struct Syntax {
     pub spans: Vec<Span>,
     pub types: Vec<Type>,
+    /// The types that `let`s declare. Only the loader looks at them.
+    pub annotations: Vec<Type>,
     /// A path, or what else only rustc can evaluate: `cfg!(..)` or `size_of::<T>()`.
     pub constants: Vec<Expr>,
     pub callees: Vec<Callee>,

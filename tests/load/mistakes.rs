@@ -58,6 +58,7 @@ fn wrong_bodies_are_refused_on_their_own_line() {
             "did you mean `Green`",
         ),
         ("cost!(n as u23);", "did you mean `u32`"),
+        ("let m: u23 = n; cost!(m);", "did you mean `u32`"),
         ("cost!(plain(n));", "plain function"),
         ("cost!(chip.plain());", "plain function"),
         ("cost!(chip.absent());", "no helper `absent`"),

@@ -10,6 +10,7 @@
 //! Steps 2 and 3 run on demand, starting from the models, helpers and `Param` types. So an item
 //! that none of them needs can be any Rust at all.
 
+mod calls;
 mod cfg;
 mod constants;
 mod crates;
@@ -20,6 +21,7 @@ mod items;
 mod library;
 mod limits;
 mod loader;
+mod missing;
 mod names;
 mod outside;
 mod patterns;

@@ -7,9 +7,8 @@ use super::{
     limits::{MAX_IMPORT_DEPTH, MAX_LOOKUPS},
     loader::{Import, ItemId, ItemKind, Loader, Meaning, ScopeId, ScopeKind, Target},
     outside,
-    problem::{Outcome, Problem},
+    problem::Outcome,
 };
-use crate::parse::closest;
 use std::{collections::HashSet, rc::Rc};
 use syn::{Ident, ext::IdentExt};
 
@@ -24,11 +23,11 @@ pub enum Namespace {
 
 /// A name that is being looked for, and the scope in which it is written.
 #[derive(Clone, Copy)]
-struct Query<'a> {
-    from: ScopeId,
-    name: &'a Ident,
-    word: &'a str,
-    namespace: Namespace,
+pub struct Query<'a> {
+    pub from: ScopeId,
+    pub name: &'a Ident,
+    pub word: &'a str,
+    pub namespace: Namespace,
 }
 
 impl Loader<'_> {
@@ -190,7 +189,7 @@ impl Loader<'_> {
     }
 
     /// The scopes whose names need no path, from the inside out.
-    fn lexical_scopes(&self, from: ScopeId) -> Vec<ScopeId> {
+    pub fn lexical_scopes(&self, from: ScopeId) -> Vec<ScopeId> {
         let inner = self
             .ancestry(from)
             .take_while(|&scope| self[scope].kind != ScopeKind::Module);
@@ -423,107 +422,4 @@ impl Loader<'_> {
                 ScopeKind::Module | ScopeKind::Body => None,
             })
     }
-
-    fn no_crate(&self, query: Query) -> Problem {
-        if query.word.starts_with(char::is_uppercase) {
-            return self.not_in_scope(query);
-        }
-        let message = match query.word {
-            "super" => "nothing is above this file: load the folder of its crate".to_owned(),
-            word => format!(
-                "cannot find the module `{word}`. No crate but `cyclecast` is loaded: copy what the model needs, or name its file with `#[path = \"..\"] mod {word};`"
-            ),
-        };
-        self.mistake(query.from, query.name.span(), message)
-            .doubted()
-    }
-
-    fn not_in_scope(&self, query: Query) -> Problem {
-        let scopes = self.lexical_scopes(query.from);
-        let way_out = match self.built_in.path_of_name(query.word) {
-            Some(path) => format!(": add `use {path};`"),
-            None => {
-                let known = scopes
-                    .iter()
-                    .flat_map(|&scope| self.names_in(&Meaning::Module(scope)));
-                let primitives = outside::PRIMITIVES
-                    .iter()
-                    .filter(|_| query.namespace == Namespace::Type);
-                suggestion(
-                    query.word,
-                    known.chain(primitives.map(|&it| it.to_owned())).collect(),
-                )
-            }
-        };
-        self.missing(
-            query,
-            &scopes,
-            format!("cannot find `{}` here{way_out}", query.word),
-        )
-    }
-
-    fn no_member(&self, outer: &Meaning, outer_name: &Ident, query: Query) -> Problem {
-        let way_out = suggestion(query.word, self.names_in(outer));
-        let message = format!("cannot find `{}` in `{outer_name}`{way_out}", query.word);
-        match outer {
-            &Meaning::Module(module) if outer_name == "crate" && way_out.is_empty() => self
-                .missing(
-                    query,
-                    &[module],
-                    format!(
-                        "{message}: if this file is one part of a crate, load the crate's folder"
-                    ),
-                ),
-            &Meaning::Module(module) => self.missing(query, &[module], message),
-            Meaning::Outside(path) => {
-                let message = format!(
-                    "{message}{}",
-                    if way_out.is_empty() {
-                        outside::offer(path)
-                    } else {
-                        ""
-                    }
-                );
-                self.missing(query, &[], message).doubted()
-            }
-            Meaning::Item(_) | Meaning::Variant(..) => self.missing(query, &[], message),
-        }
-    }
-
-    fn missing(&self, query: Query, searched: &[ScopeId], message: String) -> Problem {
-        let at = |message| self.mistake(query.from, query.name.span(), message);
-        match searched.iter().any(|&scope| self[scope].is_partial) {
-            true => at(format!(
-                "{message} (what macros write and other crates define is not loaded)"
-            ))
-            .doubted(),
-            false => at(message),
-        }
-    }
-
-    /// The names that a slip of the hand may have been meant for.
-    fn names_in(&self, outer: &Meaning) -> Vec<String> {
-        let scopes = match outer {
-            Meaning::Outside(path) => return self.built_in.names_in(path),
-            &Meaning::Module(scope) => vec![scope],
-            Meaning::Item(item) => self.impls_of.get(item).cloned().unwrap_or_default(),
-            Meaning::Variant(..) => Vec::new(),
-        };
-        let mut names: Vec<_> = scopes
-            .iter()
-            .flat_map(|&scope| self[scope].names.keys().cloned())
-            .collect();
-        if let &Meaning::Item(item) = outer
-            && let ItemKind::Enum(it) = &self[item].kind
-        {
-            names.extend(it.variants.iter().map(|variant| variant.ident.to_string()));
-        }
-        names
-    }
-}
-
-fn suggestion(word: &str, mut known: Vec<String>) -> String {
-    known.sort_unstable();
-    let others = known.iter().map(String::as_str).filter(|&it| it != word);
-    closest(word, others).map_or(String::new(), |meant| format!(": did you mean `{meant}`?"))
 }

@@ -159,6 +159,11 @@ impl Loader<'_> {
     }
 
     fn length(&mut self, scope: ScopeId, len: &Expr, arguments: &Arguments) -> Outcome<u64> {
+        if let Expr::Infer(_) = len {
+            return Err(self
+                .mistake(scope, len.span(), "write the length")
+                .doubted());
+        }
         match arguments
             .iter()
             .find(|(name, _)| matches!(len, Expr::Path(it) if it.path.is_ident(name)))

@@ -68,6 +68,7 @@ impl Parser<'_> {
             Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
             pattern => (pattern, None),
         };
+        self.syntax.annotations.extend(declared.cloned());
         let outer = std::mem::take(&mut self.wants_float);
         let value = match (&local.init, declared) {
             (None, _) => self.refuse(

@@ -143,7 +143,8 @@ pub(crate) fn number(text: &str) -> Result<u64, String> {
             return u64::from_str_radix(hex, 16).ok();
         }
         let Some((mantissa, exponent)) = digits.split_once('e') else {
-            return digits.parse().ok();
+            // Programs that write JSON often give a whole number as `8.0`.
+            return digits.strip_suffix(".0").unwrap_or(&digits).parse().ok();
         };
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
         let fraction = fraction.trim_end_matches('0');
