@@ -31,7 +31,9 @@ fn example(ty: &Type) -> Option<Value> {
             let len = Some(len.unwrap_or(2)).filter(|&len| len < 100)?;
             Value::List(vec![example(item)?; len].into())
         }
-        Type::Tuple(parts) => Value::List(parts.iter().map(|it| example(it)).collect::<Option<_>>()?),
+        Type::Tuple(parts) => {
+            Value::List(parts.iter().map(|it| example(it)).collect::<Option<_>>()?)
+        }
     })
 }
 

@@ -244,7 +244,7 @@ fn only_a_model_that_calls_an_opaque_function_fails() {
 
 #[test]
 fn each_file_that_the_macros_refuse_is_refused() {
-    let files = fs::read_dir(root().join("tests/language/ui"))
+    let files = fs::read_dir(root().join("macros/tests/ui"))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let files: Vec<_> = files

@@ -1,7 +1,7 @@
 //! What a loaded file can import from `cyclecast`. The compiler itself knows no chip.
 
 use crate::{
-    DataType, Param, Target,
+    DataType, Model, Param, Target,
     description::Type,
     estimators::{self, FanIns, ReduceStages},
     helper,
@@ -11,6 +11,9 @@ use std::collections::BTreeMap;
 
 /// The types at the root of the crate. The others are in `estimators`.
 const AT_ROOT: [&str; 4] = ["ConvUnits", "DataType", "Estimates", "Target"];
+
+/// The public helpers that are free functions.
+const HELPERS: &[&Model] = &[estimators::pool_stores::MODEL];
 
 /// Calls each public helper of an `impl` block, which has no `MODEL` to name it by.
 #[helper]
@@ -46,7 +49,12 @@ pub(super) fn all() -> Vec<(String, BuiltIn)> {
         estimators::UnpackCycles::PLANNING,
     ]);
     let methods = methods::MODEL.callees.iter().flatten();
-    for function in estimators::ALL.iter().copied().chain(methods) {
+    for function in estimators::ALL
+        .iter()
+        .chain(HELPERS)
+        .copied()
+        .chain(methods)
+    {
         let outer = function
             .owner
             .as_deref()
