@@ -246,14 +246,15 @@ impl Loader<'_> {
         for item in std::mem::take(&mut block.items) {
             match item {
                 ImplItem::Const(mut it) => {
-                    if self.keeps(scope, &mut it.attrs) {
-                        self.define(
-                            scope,
-                            it.ident,
-                            &it.vis,
-                            ItemKind::Constant((it.ty, it.expr).into()),
-                        );
+                    if !self.keeps(scope, &mut it.attrs) {
+                        continue;
                     }
+                    self.define(
+                        scope,
+                        it.ident,
+                        &it.vis,
+                        ItemKind::Constant((it.ty, it.expr).into()),
+                    );
                 }
                 ImplItem::Fn(mut it) => {
                     if !self.keeps(scope, &mut it.attrs) {
