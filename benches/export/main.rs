@@ -16,8 +16,8 @@ use std::{
 };
 
 const COMPILERS: &str = "g++ -O3,clang++ -O3";
-/// How long a side repeats its pass in one turn.
-const TURN_MS: u64 = 15;
+/// How often a side repeats its pass in one turn.
+const PASSES: usize = 60;
 const TURNS: usize = 3;
 
 struct Race<'a> {
@@ -33,8 +33,8 @@ impl Visitor for Race<'_> {
         let values = Vec::from_iter(inputs.iter().copied().map(estimator.values));
         let mut best = vec![Duration::MAX; 1 + self.programs.len()];
         for _ in 0..TURNS {
-            let (turn, mut sum) = (Instant::now(), 0);
-            while turn.elapsed() < Duration::from_millis(TURN_MS) {
+            let mut sum = 0;
+            for _ in 0..PASSES {
                 let start = Instant::now();
                 sum = black_box(timing::pass(black_box(&inputs), &estimator.call));
                 best[0] = best[0].min(start.elapsed());
@@ -69,7 +69,7 @@ fn main() {
     }
     let compilers = std::env::var("CYCLECAST_CXX").unwrap_or(COMPILERS.to_owned());
     let compilers = Vec::from_iter(compilers.split(','));
-    let build = |compiler| Program::build(&models, &format!("{compiler} -DTIMED={TURN_MS}"));
+    let build = |compiler| Program::build(&models, &format!("{compiler} -DTIMED={PASSES}"));
     let programs = Vec::from_iter(compilers.iter().map(build));
 
     println!(

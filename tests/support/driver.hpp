@@ -2,7 +2,7 @@
 //
 // A request is a model's number, a count of calls, and the arguments of each. A list starts with its
 // length, and a float is its bits. The answer is a line for each call: the result in the same form, or
-// `!` and the message. With TIMED it is one line: the sum of the results, and the best time of a pass.
+// `!` and the message. With TIMED it is one line: the sum of the results, and the best time of so many passes.
 
 #include <array>
 #include <chrono>
@@ -109,8 +109,8 @@ void serve(Input& input) {
   for (std::size_t at = 0; at < count; ++at) calls[at].read_from(input);
   std::uint64_t sum = 0;
   auto best = Clock::duration::max();
-  const auto stop = Clock::now() + std::chrono::milliseconds(TIMED);
-  for (auto start = Clock::now(); start < stop; start = Clock::now()) {
+  for (int left = TIMED; left > 0; --left) {
+    const auto start = Clock::now();
     __asm__ volatile("" : "+r"(calls) : : "memory");
     sum = pass(calls, count);
     __asm__ volatile("" : "+r"(sum) : : "memory");
