@@ -1,20 +1,37 @@
-//! Times loaded models over a million points, beside their compiled functions in a loop.
+//! Times loaded models over a million points on one thread, beside their compiled functions in a loop.
 
 mod kernels;
 
+use cpu_time::ThreadTime;
 use cyclecast::{
-    Amount, DataType, Error, Model, Target, batch::Points, estimators::block_transpose,
+    DataType, Error, Model, Target, batch::Points, estimators::block_transpose,
     interpret::Arguments, load::Library,
 };
-use std::{hint::black_box, time::Instant};
+use std::hint::black_box;
 
 const POINTS: usize = 1_000_000;
 const ROUNDS: usize = 15;
 
-/// The least time of some rounds, in nanoseconds for each point.
+trait Bits {
+    fn bits(self) -> u64;
+}
+
+impl Bits for u64 {
+    fn bits(self) -> u64 {
+        self
+    }
+}
+
+impl Bits for f64 {
+    fn bits(self) -> u64 {
+        self.to_bits()
+    }
+}
+
+/// The least processor time of some rounds, in nanoseconds for each point.
 fn time(mut work: impl FnMut()) -> f64 {
     let rounds = (0..ROUNDS).map(|_| {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         work();
         start.elapsed()
     });
@@ -22,15 +39,14 @@ fn time(mut work: impl FnMut()) -> f64 {
 }
 
 /// Times a model whose last two parameters are drawn at random.
-fn compare<C: Into<Amount>>(arguments: Arguments, function: impl Fn(u32, u32) -> Result<C, Error>) {
+fn compare<C: Bits>(arguments: Arguments, function: impl Fn(u32, u32) -> Result<C, Error>) {
     let mut random = fastrand::Rng::with_seed(1);
     let [first, second] =
         [8192, 128].map(|most| Vec::from_iter((0..POINTS).map(|_| random.u64(1..=most))));
     let (mut expected, mut found) = (vec![0; POINTS], vec![0; POINTS]);
     let compiled = time(|| {
         for ((out, &a), &b) in expected.iter_mut().zip(black_box(&first)).zip(&second) {
-            let cost = function(a as u32, b as u32).map_or(Amount::Whole(0), Into::into);
-            *out = cost.whole().unwrap_or(cost.as_f64().to_bits());
+            *out = function(a as u32, b as u32).map_or(0, C::bits);
         }
     });
     let model: &Model = arguments.model();
@@ -39,7 +55,7 @@ fn compare<C: Into<Amount>>(arguments: Arguments, function: impl Fn(u32, u32) ->
         for (parameter, column) in model.parameters.iter().rev().zip([&second, &first]) {
             points.vary(&parameter.name, &column[..]).unwrap();
         }
-        points.evaluate_into(&mut found, &mut || false).unwrap();
+        points.evaluate_into(&mut found, 1, &mut || false).unwrap();
     });
     assert!(found == expected, "{} differs", model.name);
     let ratio = loaded / compiled;

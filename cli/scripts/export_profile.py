@@ -8,11 +8,12 @@ NOT RUN AGAINST A REAL SDK: docs/costs.md says what each call was checked agains
 import argparse
 import json
 import sys
+from typing import Any
 
 import pva
 
 
-def export_program(program):
+def export_program(program: Any) -> dict[str, Any]:
     entry = {
         "id": program._id,
         "type": program.type.name,
@@ -27,7 +28,7 @@ def export_program(program):
     return entry
 
 
-def export(report):
+def export(report: Any) -> dict[str, Any]:
     steps = [
         {"program": step.program._id, "cyclesByTile": list(step.cyclesByTile)}
         for step in report.execution.steps

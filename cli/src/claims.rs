@@ -3,11 +3,14 @@
 use anyhow::{Result, bail, ensure};
 use same_file::Handle;
 use std::{
+    ffi::OsString,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 struct Claims {
+    /// The command line, after the command's name.
+    words: Vec<OsString>,
     inputs: Vec<PathBuf>,
     /// The inputs that the user named, as messages name them.
     named: Vec<String>,
@@ -18,6 +21,7 @@ struct Claims {
 
 fn claims() -> MutexGuard<'static, Claims> {
     static CLAIMS: Mutex<Claims> = Mutex::new(Claims {
+        words: Vec::new(),
         inputs: Vec::new(),
         named: Vec::new(),
         outputs: Vec::new(),
@@ -25,6 +29,14 @@ fn claims() -> MutexGuard<'static, Claims> {
         standard_output: false,
     });
     CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn set_words(words: &[OsString]) {
+    claims().words = words.to_vec();
+}
+
+pub fn words() -> Vec<OsString> {
+    claims().words.clone()
 }
 
 /// Notes a file that is read.

@@ -20,9 +20,13 @@ mod output;
 mod traces;
 mod unique_keys;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use cyclecast::{Model, estimators, explain::Catalogue, plan::planners};
-use std::process::ExitCode;
+use std::{ffi::OsString, io::Write, process::ExitCode};
+
+// The Python package reads rows and writes diffs as the command does.
+#[doc(hidden)]
+pub use {commands::diff_root, input::read_text};
 
 /// Cycle estimators, planners and trace analysis for accelerator kernels.
 #[derive(Parser)]
@@ -34,6 +38,33 @@ struct Cli {
 
 /// Runs the command on the process's arguments, with these models ahead of the built-in ones.
 pub fn run(models: &[&'static Model]) -> ExitCode {
+    run_with(models, std::env::args_os().skip(1).collect()).into()
+}
+
+/// The same for a host whose arguments are not the command's. It takes the words after the
+/// command's name, and gives the exit status. A process may run only one command.
+pub fn run_with(models: &[&'static Model], words: Vec<OsString>) -> u8 {
+    claims::set_words(&words);
+    let name = std::env::args_os().next().filter(|_| !models.is_empty());
+    let words = [name.unwrap_or("cyclecast".into())]
+        .into_iter()
+        .chain(words);
+    let parsed = Cli::command()
+        .try_get_matches_from(words)
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let status = match parsed {
+        Ok((cli, matches)) => execute(cli, &matches, models),
+        Err(error) => {
+            let _ = error.print();
+            error.exit_code() as u8
+        }
+    };
+    // Only a Rust `main` would do this by itself.
+    let _ = std::io::stdout().flush();
+    status
+}
+
+fn execute(cli: Cli, matches: &ArgMatches, models: &[&'static Model]) -> u8 {
     let catalogue = Catalogue::new(
         models
             .iter()
@@ -41,17 +72,15 @@ pub fn run(models: &[&'static Model]) -> ExitCode {
             .chain(planners::ALL)
             .copied(),
     );
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match cli.command.run(catalogue) {
-        Ok(commands::Outcome::Success) => ExitCode::SUCCESS,
-        Ok(commands::Outcome::Finding) => ExitCode::from(1),
+        Ok(commands::Outcome::Success) => 0,
+        Ok(commands::Outcome::Finding) => 1,
         Err(error) => {
             eprintln!("error: {error:#}");
             if let Some((_, command)) = matches.subcommand() {
                 output::Page::outdate(command, &format!("{error:#}"));
             }
-            ExitCode::from(2)
+            2
         }
     }
 }

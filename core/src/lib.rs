@@ -63,6 +63,7 @@ pub mod trace;
 #[cfg(any(feature = "schedule", feature = "trace"))]
 mod flow;
 #[cfg(any(feature = "batch", feature = "schedule"))]
+#[cfg_attr(not(feature = "explain"), allow(dead_code))]
 mod sheet;
 #[cfg(feature = "interpret")]
 mod suggest;

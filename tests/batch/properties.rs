@@ -24,7 +24,7 @@ fn exact<E: Into<Failure>>(cost: Result<impl Into<Amount>, E>) -> Result<u64, Fa
 /// The costs. It also checks that no point in the domain was refused, which `amounts` would hide.
 fn costs(points: &Points) -> Vec<Result<u64, Failure>> {
     let costs: Vec<_> = points.amounts().unwrap().into_iter().map(exact).collect();
-    let refused = points.evaluate_into(&mut vec![0; points.len()], &mut || false);
+    let refused = points.evaluate_into(&mut vec![0; points.len()], 1, &mut || false);
     let failing = (0..points.len()).filter(|&point| costs[point].is_err());
     assert_eq!(refused.unwrap(), failing.collect::<Vec<_>>());
     costs
@@ -318,6 +318,31 @@ fn columns_repeat_as_the_axes_of_a_grid() {
 }
 
 #[test]
+fn threads_give_the_same_values_and_the_first_error() {
+    let sizes = Vec::from_iter((0..300_000_i64).map(|at| at % 70_001));
+    let mut arguments = Arguments::new(operators::MODEL);
+    arguments
+        .set("which", 3)
+        .unwrap()
+        .set("a", 1 << 20)
+        .unwrap();
+    let (mut points, mut out) = (Points::new(arguments, sizes.len()), vec![1; sizes.len()]);
+    points.vary("b", &sizes[..]).unwrap();
+    let refused = points.evaluate_into(&mut out, 2, &mut || false).unwrap();
+    assert!(refused.into_iter().eq((0..sizes.len()).step_by(70_001)));
+    let quotient = |&size: &i64| (1_u64 << 20).checked_div(size as u64).unwrap_or(0);
+    assert!(out.iter().copied().eq(sizes.iter().map(quotient)));
+
+    points
+        .vary("b", Vec::from_iter((0..300_000).map(|at| 32_766_i64 - at)))
+        .unwrap();
+    let error = points
+        .evaluate_into(&mut out, 2, &mut || false)
+        .unwrap_err();
+    assert_eq!(error.to_string(), "`b`: `-1` does not fit `u64`");
+}
+
+#[test]
 fn a_wrong_number_a_long_loop_and_a_request_to_stop_end_it() {
     let mut points = Points::new(Arguments::new(hailstones::MODEL), 2);
     let error = |points: &Points| points.amounts().unwrap_err().to_string();
@@ -334,6 +359,6 @@ fn a_wrong_number_a_long_loop_and_a_request_to_stop_end_it() {
     assert!(error(&points).contains("runs more than"));
 
     points.vary("rounds", vec![40_000_000_u64]).unwrap();
-    let stopped = points.evaluate_into(&mut [0; 2], &mut || true);
+    let stopped = points.evaluate_into(&mut [0; 2], 1, &mut || true);
     assert!(matches!(stopped, Err(BatchError::Stopped)));
 }

@@ -181,7 +181,7 @@ fn sources(args: &Args, model: &Model, catalogue: &Catalogue) -> Result<Sources>
 
 /// The start of the paths of some loaded files that a diff leaves out: the folder where it is to be
 /// applied, or if they lie elsewhere, the one that holds them all.
-fn diff_root<'a>(files: &'a [PathBuf], folder: &Path) -> &'a Path {
+pub fn diff_root<'a>(files: &'a [PathBuf], folder: &Path) -> &'a Path {
     let first = files
         .first()
         .into_iter()

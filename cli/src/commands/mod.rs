@@ -14,6 +14,8 @@ mod schedule;
 mod sweep;
 mod trace;
 
+pub use calibrate::diff_root;
+
 use crate::model;
 use anyhow::Result;
 use cyclecast::explain::Catalogue;

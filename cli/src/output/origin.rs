@@ -38,7 +38,7 @@ pub(super) fn for_page(report: Report) -> Report {
 
 /// The command line, as a shell would take it.
 pub fn command() -> String {
-    let words = std::env::args_os().skip(1).map(|word| {
+    let words = claims::words().into_iter().map(|word| {
         let word = word.to_string_lossy();
         let is_plain = |sign: char| sign.is_alphanumeric() || "_-+=.,:/@%".contains(sign);
         match !word.is_empty() && word.chars().all(is_plain) {

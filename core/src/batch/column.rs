@@ -1,7 +1,11 @@
 //! The values of one input.
 
-use super::block::{Wide, bits};
-use crate::{Value, description::Type, interpret::text};
+use super::block::{Wide, bits, copy};
+use crate::{
+    Value,
+    description::{Interval, Type},
+    interpret::text,
+};
 use std::borrow::Cow;
 
 /// The values that an input takes at many points. Numbers may be borrowed.
@@ -109,13 +113,8 @@ impl Column<'_> {
         }
     }
 
-    /// Copies the bits of some numbers, conditions or variants.
-    pub(super) fn copy(&self, start: usize, out: &mut [u64]) {
-        fn copy<T>(from: &[T], out: &mut [u64], bits: impl Fn(&T) -> u64) {
-            for (out, item) in out.iter_mut().zip(from) {
-                *out = bits(item);
-            }
-        }
+    /// Copies the bits of some numbers, conditions or variants, and gives their range.
+    pub(super) fn copy(&self, start: usize, out: &mut [u64]) -> Interval {
         match self {
             Self::Whole(numbers) => copy(&numbers[start..], out, |&it| it),
             Self::Signed(numbers) => copy(&numbers[start..], out, |&it| it as u64),

@@ -19,10 +19,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Sweeps and calibration are what read rows and add points.
+#![cfg_attr(not(feature = "calibrate"), allow(dead_code))]
+
 mod block;
 mod column;
+mod evaluate;
 mod points;
 pub(crate) mod rows;
 
 pub use column::Column;
-pub use points::{BatchError, Points};
+pub use evaluate::BatchError;
+pub use points::Points;

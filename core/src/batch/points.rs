@@ -1,57 +1,39 @@
 //! A model's arguments at many points.
 
-use super::{
-    Column,
-    block::{BLOCK, Block, Halt, Pool, Wide, bits, is_scalar},
-};
+use super::Column;
 use crate::{
-    Amount, Failure, Value,
-    description::{
-        NumberKind, Type,
-        eval::{Machine, Stop},
-    },
+    Value,
+    description::{Interval, Type},
     interpret::{Arguments, InterpretError, leaves},
 };
-use itertools::Itertools;
-use std::ops::Range;
 
 /// A model's arguments at many points. See the [module](super) for an example.
 #[derive(Clone, Debug)]
 pub struct Points<'a> {
     /// The values that are the same at every point.
-    arguments: Arguments,
+    pub(super) arguments: Arguments,
     /// For each input, its values if they vary.
-    varied: Vec<Option<Varied<'a>>>,
+    pub(super) varied: Vec<Option<Varied<'a>>>,
     len: usize,
 }
 
 #[derive(Clone, Debug)]
-struct Varied<'a> {
+pub(super) struct Varied<'a> {
     /// After its last value, it starts again.
-    column: Column<'a>,
+    pub column: Column<'a>,
     /// How many points in a row have each value.
     run: usize,
 }
 
-/// The points were not evaluated.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum BatchError {
-    /// A value is wrong or missing, or the model runs too long.
-    #[error(transparent)]
-    Arguments(#[from] InterpretError),
-    /// The caller asked to stop.
-    #[error("the evaluation was stopped")]
-    Stopped,
-}
-
 impl Varied<'_> {
-    fn place(&self, point: usize) -> usize {
+    pub fn place(&self, point: usize) -> usize {
         point / self.run % self.column.len()
     }
 
-    fn copy(&self, first: usize, mut out: &mut [u64]) {
+    /// Copies the bits at the points from `first` on, and gives their range.
+    pub fn copy(&self, first: usize, mut out: &mut [u64]) -> Interval {
         let (mut place, mut left) = (self.place(first), self.run - first % self.run);
+        let mut range = Interval::new(u64::MAX, 0);
         while !out.is_empty() {
             let (filled, values) = match self.run {
                 1 => (self.column.len() - place, self.column.len() - place),
@@ -59,7 +41,7 @@ impl Varied<'_> {
             };
             let (part, rest) = out.split_at_mut(filled.min(out.len()));
             let copied = values.min(part.len());
-            self.column.copy(place, &mut part[..copied]);
+            range = range.hull(self.column.copy(place, &mut part[..copied]));
             let last = part[copied - 1];
             part[copied..].fill(last);
             place += values;
@@ -68,6 +50,7 @@ impl Varied<'_> {
             }
             out = rest;
         }
+        range
     }
 }
 
@@ -190,124 +173,4 @@ impl<'a> Points<'a> {
         }
         Ok(())
     }
-
-    /// The cost at each point, or why that is outside the domain.
-    pub fn amounts(&self) -> Result<Vec<Result<Amount, Failure>>, InterpretError> {
-        let mut bits = vec![0; self.len];
-        let refused = self.evaluate_into(&mut bits, &mut || false);
-        let refused = refused.map_err(|error| match error {
-            BatchError::Arguments(error) => error,
-            BatchError::Stopped => unreachable!("nothing stops it"),
-        })?;
-        let amount = |bits| match self.arguments.model().kind() {
-            NumberKind::Integer => Ok(Amount::Whole(bits)),
-            NumberKind::Float => Ok(Amount::Fraction(f64::from_bits(bits))),
-        };
-        let mut amounts = bits.into_iter().map(amount).collect_vec();
-        let mut arguments = self.arguments.clone();
-        for point in refused {
-            self.move_to(point, &mut arguments)?;
-            amounts[point] = match arguments.amount() {
-                Err(InterpretError::Domain(failure)) => Err(failure),
-                other => Ok(other?),
-            };
-        }
-        Ok(amounts)
-    }
-
-    /// Writes the value at each point: an integer, a condition as 0 or 1, or the bits of a float.
-    /// It gives the points that are outside the domain, where it writes 0.
-    ///
-    /// It asks `stop` often whether to give up.
-    ///
-    /// # Panics
-    ///
-    /// If `out` does not have a place for each point.
-    pub fn evaluate_into(
-        &self,
-        out: &mut [u64],
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Result<Vec<usize>, BatchError> {
-        assert_eq!(out.len(), self.len, "each point needs a place");
-        let model = self.arguments.model();
-        if !is_scalar(model.return_type()) {
-            return Err(InterpretError::NoNumber(model.name.clone()).into());
-        }
-        if self.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut arguments = self.at(0)?;
-        arguments.values()?;
-        let (mut pool, mut machine) = (Pool::default(), Machine::with(()));
-        let mut refused = Vec::new();
-        for (first, out) in (0..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
-            pool.width = out.len();
-            let dropped = match self.parameters(first..first + out.len(), &mut pool)? {
-                Some(parameters) => Block::new(&mut pool, stop).evaluate(model, parameters, out),
-                None => Ok(((0..out.len()).collect(), false)),
-            };
-            let (lanes, are_refused) = dropped.map_err(|_: Halt| BatchError::Stopped)?;
-            for lane in lanes {
-                let mut value = None;
-                if !are_refused {
-                    if machine.steps > BLOCK as u64 && stop() {
-                        return Err(BatchError::Stopped);
-                    }
-                    self.move_to(first + lane, &mut arguments)?;
-                    value = match machine
-                        .evaluate(model, arguments.values()?)
-                        .map_err(|it| *it)
-                    {
-                        Ok(value) => bits(&value),
-                        Err(Stop::Domain(_)) => None,
-                        Err(stop) => return Err(InterpretError::stopped(stop, model).into()),
-                    };
-                }
-                out[lane] = value.unwrap_or(0);
-                refused.extend(value.is_none().then_some(first + lane));
-            }
-            if stop() {
-                return Err(BatchError::Stopped);
-            }
-        }
-        Ok(refused)
-    }
-
-    /// The parameters at some points, unless a list or a text differs among them.
-    fn parameters(
-        &self,
-        points: Range<usize>,
-        pool: &mut Pool,
-    ) -> Result<Option<Vec<Wide>>, InterpretError> {
-        let mut inputs = Vec::with_capacity(self.varied.len());
-        for (input, varied) in self.arguments.inputs().iter().zip(&self.varied) {
-            inputs.push(match varied {
-                None => input.value.as_ref().map(Wide::from),
-                Some(varied) if is_scalar(&input.ty) => {
-                    let lanes = pool.measured(|out| varied.copy(points.start, out));
-                    if lanes.range.high > varied.column.limit(&input.ty) {
-                        points.clone().try_for_each(|it| self.at(it).map(drop))?;
-                    }
-                    Some(lanes.into())
-                }
-                Some(varied) => varied
-                    .column
-                    .shared(points.clone().map(|it| varied.place(it))),
-            });
-        }
-        let (mut inputs, model) = (inputs.into_iter(), self.arguments.model());
-        let parameters = model.parameters.iter();
-        Ok(parameters
-            .map(|it| assembled(&it.ty, &mut inputs))
-            .collect())
-    }
-}
-
-/// The value of this type that the next inputs make, if they all have one.
-fn assembled(ty: &Type, inputs: &mut impl Iterator<Item = Option<Wide>>) -> Option<Wide> {
-    let Type::Record { fields, .. } = ty else {
-        return inputs.next()?;
-    };
-    let parts = fields.iter().map(|field| assembled(&field.ty, inputs));
-    parts.collect::<Option<_>>().map(Wide::Parts)
 }

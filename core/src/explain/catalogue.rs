@@ -182,6 +182,11 @@ impl Entry {
         }
     }
 
+    /// The name to ask for it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Each model's summary and inputs. A struct with presets is shown by those.
     pub fn report(entries: &[Self]) -> Report {
         let title = format!(

@@ -29,8 +29,8 @@ pub use error::InterpretError;
 
 use crate::{Amount, Model, Value, description::eval::Machine};
 
-/// The value of a model or a helper, given a value for each parameter.
-pub(crate) fn value(model: &Model, arguments: Vec<Value>) -> Result<Value, InterpretError> {
+/// The value of a model or a helper, given a value of the right type for each parameter.
+pub fn value(model: &Model, arguments: Vec<Value>) -> Result<Value, InterpretError> {
     Machine::with(())
         .evaluate(model, arguments)
         .map_err(|stop| InterpretError::stopped(*stop, model))

@@ -14,12 +14,12 @@ impl Library {
     ///
     /// If a file cannot be read, or has a mistake in a model or in what one needs.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::read(path, &text)
+        Self::read(path, &read_file)
     }
 }
 
 /// A file's text. It stops past the loader's limit, as a device may never end.
-fn text(path: &Path) -> io::Result<String> {
+pub fn read_file(path: &Path) -> io::Result<String> {
     let limit = cyclecast_compiler::load::MAX_BYTES as u64 + 1;
     io::read_to_string(File::open(path)?.take(limit))
 }

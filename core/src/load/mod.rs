@@ -24,6 +24,7 @@ mod disk;
 pub use cyclecast_compiler::load::{
     Constant, Contents, Diagnostic, LoadError, Reader, User, Written,
 };
+pub use disk::read_file;
 
 use crate::Model;
 use std::{io, ops::Deref, path::Path, sync::Arc};

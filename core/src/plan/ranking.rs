@@ -275,6 +275,17 @@ pub struct Ranking {
     pub(super) is_front: bool,
 }
 
+/// The plan alone, for its [summary](Ranking::summary).
+impl From<Plan> for Ranking {
+    fn from(plan: Plan) -> Self {
+        Self {
+            plans: vec![plan],
+            regions: 0,
+            is_front: false,
+        }
+    }
+}
+
 impl Ranking {
     pub(super) fn new(
         found: Found,

@@ -106,3 +106,10 @@ impl Argument for i32 {
         u64::try_from(self).map_or(Value::Float(self.into()), Value::Number)
     }
 }
+
+#[cfg(feature = "std")]
+impl Argument for Value {
+    fn into_value(self) -> Value {
+        self
+    }
+}

@@ -71,7 +71,7 @@ pub struct Pool {
 impl Pool {
     /// The lanes that `fill` writes, which also gives their range.
     #[inline(never)]
-    fn filled(&mut self, fill: &mut dyn FnMut(&mut [u64]) -> Interval) -> Lanes {
+    pub fn filled(&mut self, fill: &mut dyn FnMut(&mut [u64]) -> Interval) -> Lanes {
         let free = self.buffers.iter().position(|it| Rc::strong_count(it) == 1);
         let free = free.unwrap_or_else(|| {
             self.buffers.push(Rc::new(Buffer([0; BLOCK])));
@@ -225,6 +225,17 @@ fn sum(flags: &[u64]) -> u64 {
         sum = sum.wrapping_add(flag);
     }
     sum
+}
+
+/// Copies the bits of some items, and gives their range.
+#[multiversion(targets = "simd")]
+pub fn copy<T>(items: &[T], out: &mut [u64], bits: impl Fn(&T) -> u64) -> Interval {
+    let (mut low, mut high) = (u64::MAX, 0);
+    for (out, item) in out.iter_mut().zip(items) {
+        *out = bits(item);
+        (low, high) = (low.min(*out), high.max(*out));
+    }
+    Interval::new(low, high)
 }
 
 #[multiversion(targets = "simd")]

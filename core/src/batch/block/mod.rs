@@ -17,7 +17,7 @@ mod loops;
 mod walk;
 mod wide;
 
-pub(super) use lanes::{BLOCK, Pool};
+pub(super) use lanes::{BLOCK, Pool, copy};
 pub(super) use wide::{Wide, bits, is_scalar};
 
 use crate::{Model, description::eval::MAX_STEPS};
@@ -78,7 +78,8 @@ impl<'a> Block<'a> {
         parameters: Vec<Wide>,
         out: &mut [u64],
     ) -> Step<(Vec<usize>, bool)> {
-        self.locals = parameters;
+        self.locals.reserve_exact(model.variables.len());
+        self.locals.extend(parameters);
         if let Some(value) = surviving(self.apply(model, 0))? {
             value.lanes().copy_to(out);
         }

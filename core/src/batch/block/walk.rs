@@ -80,8 +80,18 @@ impl Block<'_> {
         }
     }
 
+    #[inline]
     fn scalar(&mut self, frame: &Frame, node: &Node) -> Step<Lanes> {
-        self.value(frame, node).map(Wide::lanes)
+        // Most nodes are these two, which then need no call.
+        if let Op::Int(number) = node.op {
+            Ok(number.into())
+        } else if let Op::Local(var) = node.op
+            && let Wide::Lanes(lanes) = &self.locals[frame.locals + var.index()]
+        {
+            Ok(lanes.clone())
+        } else {
+            self.value(frame, node).map(Wide::lanes)
+        }
     }
 
     fn two(&mut self, frame: &Frame, nodes: &[Node]) -> Step<[Lanes; 2]> {

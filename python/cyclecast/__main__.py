@@ -1,0 +1,18 @@
+"""The `cyclecast` command."""
+
+import signal
+import sys
+
+from . import _native
+
+
+def main() -> int:
+    """Runs the command, and gives its exit status."""
+    # Python's own handler would wait for the command to end.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _native.run(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
