@@ -83,6 +83,7 @@ fn bad_rows_are_refused_with_their_place() {
             "side\n16\n-1\n",
             ":3: in the column `side`, `-1` is not a whole number",
         ),
+        ("z=16", "side\n#DIV/0!\n16\n", ":2: in the column `side`"),
         ("z=16", "side\n", "there are no rows"),
         (
             "z=16",

@@ -56,6 +56,12 @@ fn heading(cell: &str) -> &str {
     name.split(['(', '[']).next().unwrap_or(name).trim()
 }
 
+/// Whether a spreadsheet wrote a cell in place of a value, as it does `#N/A`, `#DIV/0!` and `###`.
+fn is_error(cell: &str) -> bool {
+    let is_code = cell.ends_with(['!', '?']) && !cell.contains(|it: char| it.is_lowercase());
+    is_code || cell == "#N/A" || cell.bytes().all(|byte| byte == b'#')
+}
+
 impl<'t> Sheet<'t> {
     /// Takes as the header the first row with the most known names, if any row has one.
     pub fn new(text: &'t str, is_known: impl Fn(&str) -> bool) -> Option<Self> {
@@ -203,8 +209,9 @@ impl Row<'_> {
     fn holds_data(&self) -> bool {
         let Sheet { known, header, .. } = self.sheet;
         let is_blank = known.iter().all(|&column| self.text(column).is_empty());
-        let is_comment =
-            self.text(0).starts_with('#') && (known[0] == 0 || self.record.len() < header.len());
+        let is_whole = self.record.len() >= header.len();
+        let is_data = is_whole && (known[0] != 0 || is_error(self.text(0)));
+        let is_comment = self.text(0).starts_with('#') && !is_data;
         let is_header = known
             .iter()
             .all(|&column| heading(self.text(column)) == header[column]);
