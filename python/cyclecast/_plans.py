@@ -121,6 +121,8 @@ def plan(
     others = [then] if isinstance(then, Model) else list(then)
     if pareto and top is not None:
         raise ValueError("give either `top` or `pareto`")
+    if budget is not None and not budget >= 0:
+        raise ValueError("`budget` is not a number of seconds from 0 up")
     if isinstance(goal, str):
         if others or limit or vary:
             raise ValueError(f"`{goal}` has its own objectives, limits and variables")

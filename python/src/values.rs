@@ -11,7 +11,7 @@ use pyo3::{
     exceptions::{PyOverflowError, PyTypeError, PyValueError},
     intern,
     prelude::*,
-    types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple},
+    types::{PyBool, PyComplex, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple},
 };
 
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -65,6 +65,7 @@ pub fn value(name: &str, ty: &Type, object: &Object) -> PyResult<Value> {
                 return Err(PyValueError::new_err(misfit()?));
             }
             Err(_) if matches!(ty, Type::Number { .. }) => None,
+            Err(_) if object.is_instance_of::<PyComplex>() => None,
             Err(_) => object.extract().ok().map(Value::Float),
         },
         Type::Bool => object.extract().ok().map(Value::Bool),
