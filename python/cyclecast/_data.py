@@ -3,7 +3,8 @@
 import enum
 import json
 import math
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Set as AbstractSet
 from typing import Any
 
 
@@ -21,7 +22,7 @@ class Struct(dict[str, Any]):
 def is_array(value: object) -> bool:
     """Whether a value holds several of one kind, as a list or a NumPy array does."""
     is_sized = isinstance(value, Sized) and getattr(value, "ndim", 1) > 0
-    return is_sized and not isinstance(value, Mapping | Set | bytes | enum.Enum)
+    return is_sized and not isinstance(value, Mapping | AbstractSet | bytes | enum.Enum)
 
 
 def fields(value: Any) -> dict[str, Any] | None:
