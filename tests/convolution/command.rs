@@ -51,7 +51,9 @@ fn the_variables_of_a_plan_are_pinned_as_fields_or_by_option() {
     let by_option = pins.iter().flat_map(|pin| ["--pin", pin]).collect();
     for mut options in [as_fields, by_option] as [Vec<&str>; 2] {
         options.push("--poplibs");
-        assert_eq!(plan(&layer, &options, 0)["cost"], priced[0]["cost"]);
+        let found = plan(&layer, &options, 0);
+        assert_eq!(found["cost"], priced[0]["cost"]);
+        assert_eq!(found["named"], priced[0]["plan"]);
     }
 }
 
