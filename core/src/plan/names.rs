@@ -13,6 +13,17 @@ use smallvec::SmallVec;
 /// The most items of a list that names may reach.
 pub(super) const MAX_ITEMS: usize = 100_000;
 
+/// A variant's name as files spell it.
+pub(super) fn snake_case(name: &str) -> String {
+    let parts = name
+        .char_indices()
+        .map(|(at, letter)| match at > 0 && letter.is_uppercase() {
+            true => format!("_{letter}"),
+            false => letter.to_string(),
+        });
+    String::from_iter(parts).to_lowercase()
+}
+
 /// The way to a part: the number of a parameter, and then of each field or item in turn.
 pub(super) type Path = SmallVec<[usize; 4]>;
 

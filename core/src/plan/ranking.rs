@@ -252,7 +252,7 @@ impl Serialize for Named {
                 &Value::Bool(flag) => flag.into(),
                 &Value::Float(float) => float.into(),
                 Value::Text(text) => text[..].into(),
-                Value::Variant(variant) => variant.name[..].into(),
+                Value::Variant(variant) => names::snake_case(&variant.name).into(),
                 Value::List(items) => items.iter().map(json).collect(),
                 Value::Record(fields, parts) => fields
                     .iter()

@@ -7,7 +7,7 @@ use crate::{
     interpret::{InterpretError, text},
     plan::{
         PlanError, Search,
-        names::{are_alike, fields},
+        names::{are_alike, fields, snake_case},
     },
     runtime::{Arena, FromValue},
     suggest::advice,
@@ -125,16 +125,6 @@ impl Untyped {
             false => Err(InterpretError::Missing { model, inputs }.into()),
         }
     }
-}
-
-fn snake_case(name: &str) -> String {
-    let parts = name
-        .char_indices()
-        .map(|(at, letter)| match at > 0 && letter.is_uppercase() {
-            true => format!("_{letter}"),
-            false => letter.to_string(),
-        });
-    String::from_iter(parts).to_lowercase()
 }
 
 /// A field as it would be typed.
