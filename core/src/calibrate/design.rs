@@ -144,6 +144,24 @@ impl Design {
             .map(|(&id, &times)| (id as usize, times))
     }
 
+    /// A form's value. It keeps several sums, so that no addition waits for the one before.
+    #[inline]
+    fn sum(&self, form: usize, values: &[f64]) -> f64 {
+        let terms = self.form_starts[form]..self.form_starts[form + 1];
+        let (ids, last_ids) = self.ids[terms.clone()].as_chunks::<4>();
+        let (times, last_times) = self.times[terms].as_chunks::<4>();
+        let mut sums = [0.0; 4];
+        for (ids, times) in ids.iter().zip(times) {
+            for lane in 0..4 {
+                sums[lane] += times[lane] * values[ids[lane] as usize];
+            }
+        }
+        let last = last_ids.iter().zip(last_times);
+        last.fold(sums.iter().sum(), |sum, (&id, times)| {
+            sum + times * values[id as usize]
+        })
+    }
+
     /// The rows at some costs.
     pub fn at(&self, costs: &[f64]) -> Point<'_> {
         Point {
@@ -174,10 +192,7 @@ impl Point<'_> {
         self.forms.clear();
         let (mut value, mut first_rival) = (0.0, 0);
         for form in design.row_starts[row]..design.row_starts[row + 1] {
-            value = design
-                .terms(form)
-                .map(|(id, times)| times * self.values[id])
-                .sum();
+            value = design.sum(form, &self.values);
             self.forms.push(value);
             if design.owners[form] != TOTAL && design.owners[form + 1] != design.owners[form] {
                 let rivals = &self.forms[first_rival..];

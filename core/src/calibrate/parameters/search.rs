@@ -162,21 +162,33 @@ impl<'a> Search<'a> {
             if met == CONFIRMATIONS || self.spent > BUDGET {
                 break;
             }
-            let (from, spread) = [(&best, 2.0), (old, 4.0), (&best, 6.0)][start % 3];
-            let stirred =
-                from.fit
+            // Plain numbers are a start that owes nothing to a bad guess.
+            let (found, plain) = (
+                &best.fit.costs,
+                old.fit
                     .costs
                     .iter()
-                    .zip(&self.parameters.unknowns)
-                    .map(|(&value, unknown)| {
-                        let value = if value == 0.0 { 1.0 } else { value }
-                            * (spread * (2.0 * random.f64_inclusive() - 1.0)).exp();
-                        unknown.clamped(if unknown.is_whole() {
-                            value.max(1.0)
-                        } else {
-                            value
-                        })
-                    });
+                    .map(|old| 8_f64.copysign(*old))
+                    .collect_vec(),
+            );
+            let (from, spread) = [
+                (found, 2.0),
+                (&plain, 2.0),
+                (&old.fit.costs, 4.0),
+                (found, 6.0),
+            ][start % 4];
+            let stirred = from
+                .iter()
+                .zip(&self.parameters.unknowns)
+                .map(|(&value, unknown)| {
+                    let value = if value == 0.0 { 1.0 } else { value }
+                        * (spread * (2.0 * random.f64_inclusive() - 1.0)).exp();
+                    unknown.clamped(if unknown.is_whole() {
+                        value.max(1.0)
+                    } else {
+                        value
+                    })
+                });
             let trial = self.near(&best, stirred.collect());
             let trial = self.improve(trial);
             match trial.gain_over(&best) {
