@@ -32,7 +32,8 @@ pub(super) struct Advice {
 
 /// Arguments, and how each one's value grows with each open unknown, as a column.
 struct Candidates {
-    arguments: Vec<Arguments>,
+    /// The values of the inputs that are varied.
+    arguments: Vec<Vec<Value>>,
     gradients: DMatrix<f64>,
     /// For each open unknown, what brings it to a like size with the others.
     scales: DVector<f64>,
@@ -40,7 +41,7 @@ struct Candidates {
 
 impl Candidates {
     fn new(
-        (arguments, design): (Vec<Arguments>, Design),
+        (arguments, design): (Vec<Vec<Value>>, Design),
         open: &[usize],
         solution: &Solution,
     ) -> Self {
@@ -126,14 +127,24 @@ pub(super) fn advise(
         true => Vec::new(),
         false => most_telling(varying(&inputs), &known, &open),
     };
-    Advice { next, within_reach }
+    let next = next.into_iter().map(|(values, shown)| {
+        let mut arguments = measurements.arguments(0);
+        for (&at, value) in inputs.iter().zip(&values) {
+            arguments.store(at, value);
+        }
+        (arguments, shown)
+    });
+    Advice {
+        next: next.collect(),
+        within_reach,
+    }
 }
 
 fn most_telling(
     candidates: Candidates,
     known: &DMatrix<f64>,
     open: &[usize],
-) -> Vec<(Arguments, Vec<usize>)> {
+) -> Vec<(Vec<Value>, Vec<usize>)> {
     let mut covariance = candidates.covariance(known);
     let Candidates {
         arguments: candidates,
@@ -173,10 +184,10 @@ fn candidates(
     measurements: &Measurements,
     usable: &[usize],
     inputs: &[usize],
-) -> (Vec<Arguments>, Design) {
+) -> (Vec<Vec<Value>>, Design) {
     let mut random = Rng::with_seed(2);
     let mut design = Design::new(counter.unknowns());
-    let (mut found, mut steps) = (Vec::<Arguments>::new(), 0);
+    let (mut found, mut steps) = (Vec::new(), 0);
     let (mut arguments, mut other) = (measurements.arguments(0), measurements.arguments(0));
     let first = arguments.clone();
     for _ in 0..CANDIDATES {
@@ -206,19 +217,18 @@ fn candidates(
                 );
             }
         }
-        let is_same = |known: &Arguments| {
-            inputs
-                .iter()
-                .all(|&at| known.inputs()[at].value == arguments.inputs()[at].value)
-        };
-        if found.iter().any(is_same) {
+        let given = inputs
+            .iter()
+            .filter_map(|&at| arguments.inputs()[at].value.clone());
+        let values = given.collect_vec();
+        if found.contains(&values) {
             continue;
         }
         if let Ok(counts) = counter.count(&arguments, None)
             && !counts.terms.is_empty()
         {
             design.push(counts, 1.0);
-            found.push(arguments.clone());
+            found.push(values);
         }
         steps += counter.steps();
         if steps > MAX_STEPS / 10 {

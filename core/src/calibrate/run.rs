@@ -125,7 +125,7 @@ fn judge(
         .into_iter()
         .filter(|&at| !subject.fits_input(at))
         .collect_vec();
-    let (_, left) = diff(model, sources, &subject.edits(&solution.new));
+    let (whole_diff, left) = diff(model, sources, &subject.edits(&solution.new));
     let not_in_diff = unknowns
         .iter()
         .positions(|it| {
@@ -182,7 +182,10 @@ fn judge(
             .iter()
             .zip(&solution.new)
             .try_for_each(|(unknown, &new)| check_size(unknown, new, sources))?;
-        diff(model, sources, &subject.edits(&solution.new)).0
+        match left.is_empty() {
+            true => whole_diff,
+            false => diff(model, sources, &subject.edits(&solution.new)).0,
+        }
     } else {
         solution.new = old;
         score.after.clone_from(&score.before);

@@ -251,7 +251,7 @@ impl Layout {
 
 /// The fields or items of a value, each with a name such as `COSTS[1].entry`.
 pub(super) fn parts<'v>(
-    name: &'v str,
+    name: &str,
     value: &'v Value,
     ty: &'v Type,
 ) -> impl Iterator<Item = (String, &'v Value, &'v Type)> {

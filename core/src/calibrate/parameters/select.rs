@@ -102,12 +102,9 @@ impl<'s> Link<'s> {
         } = self.constant;
         let whole = (path.clone(), value, ty);
         let step = |(name, value, ty): (String, &'s Value, &'s Type), &at: &usize| {
-            let name = parts(&name, value, ty).nth(at).map(|(name, ..)| name);
-            (
-                name.unwrap_or_default(),
-                &value.parts()[at],
-                part_type(ty, at),
-            )
+            parts(&name, value, ty)
+                .nth(at)
+                .expect("a link is a part of its constant")
         };
         self.part.iter().fold(whole, step).0
     }
@@ -141,20 +138,6 @@ impl<'s> Link<'s> {
             }
             _ => None,
         }
-    }
-}
-
-fn part_type(ty: &Type, at: usize) -> &Type {
-    match ty {
-        Type::Record { fields, .. } => &fields[at].ty,
-        Type::Tuple(types) => &types[at],
-        Type::List { item, .. } => item,
-        Type::Number { .. }
-        | Type::Bool
-        | Type::Float
-        | Type::Float32
-        | Type::Text
-        | Type::Enum { .. } => ty,
     }
 }
 
