@@ -8,9 +8,10 @@
 //! has `cpsat/run.py`, that is the peer: given a problem's name, it prints the `cost`, whether that is
 //! `proved`, and its CPU `seconds` in the solver alone. A word picks the problems whose names hold it.
 //!
-//! Our time is that of the whole process `cyclecast plan .. --file`, from its start to its end, on one
-//! thread. It is the best of several runs.
+//! Our time is the CPU time of the whole process `cyclecast plan .. --file`, on one thread. It is the
+//! best of several runs.
 
+use cpu_time::ProcessTime;
 use cyclecast::report::{Cell, Table};
 use cyclecast_tests::problems::{self, Problem};
 use serde::Deserialize;
@@ -19,7 +20,6 @@ use std::{
     env,
     path::{Path, PathBuf},
     process::{Command, ExitCode},
-    time::Instant,
 };
 
 const RUNS: usize = 5;
@@ -36,9 +36,8 @@ fn ours(problem: &Problem, folder: &Path) -> f64 {
     let mut command = Command::new(env::current_exe().expect("its own path"));
     command.arg("plan").args(problem.words(folder));
     let runs = (0..RUNS).map(|_| {
-        let start = Instant::now();
         let output = command.output().expect("the command runs");
-        let seconds = start.elapsed().as_secs_f64();
+        let seconds: f64 = serde_json::from_slice(&output.stderr).expect("it prints its time");
         let printed: Value = serde_json::from_slice(&output.stdout).expect("it prints JSON");
         let front = printed["front"]
             .as_array()
@@ -80,7 +79,9 @@ fn main() -> ExitCode {
         .collect();
     // The benchmark is the command too, so that both come from one build.
     if words.first().is_some_and(|it| it == "plan") {
-        return cyclecast_cli::run(&[]);
+        let status = cyclecast_cli::run(&[]);
+        eprintln!("{}", ProcessTime::now().as_duration().as_secs_f64());
+        return status;
     }
     let (folders, words): (Vec<_>, Vec<_>) =
         words.into_iter().partition(|it| it.contains(['/', '\\']));

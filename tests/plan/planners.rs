@@ -338,7 +338,7 @@ fn huge_layers_say_why_nothing_fits() {
         (
             Problem::SparseFc,
             "x=4e9 y=4e9 z=4 density=1",
-            "offsets must fit 16 bits; the closest",
+            "offsets must fit 16 bits (",
         ),
         (
             Problem::Pooling,

@@ -66,6 +66,7 @@ fn names_reach_into_lists() {
 fn wrong_names_in_lists_are_explained() {
     for (words, expected) in [
         ("tiles[*].m=1..9", "name its items, as in `[0..8]`"),
+        ("lanes[0]=1..9 lanes[0]=3", "given twice"),
         ("tiles[0].k=1", "a `Tile` has no field `k`"),
         ("lanes[2]=1", "a `[u32; 2]` has no such item"),
         ("tiles[0..1000000].m=1", "at most 100000 items"),

@@ -169,11 +169,13 @@ impl Translator<'_> {
     fn known(&mut self, id: symbolic::Id) -> Option<Id> {
         let node = &mut self.nodes[id.0 as usize];
         if node.is_none() {
-            *node = match self.terms[id] {
-                Term::Number(number) => Some(self.graph.number(number)),
-                Term::Float(bits) => Some(self.graph.add(Node::Float(f64::from_bits(bits)))),
-                _ => None,
-            };
+            let float = || self.terms.as_float(id).map(Node::Float);
+            *node = self
+                .terms
+                .as_number(id)
+                .map(Node::Number)
+                .or_else(float)
+                .map(|it| self.graph.add(it));
         }
         *node
     }
@@ -318,7 +320,31 @@ impl Translator<'_> {
             Term::Item(list, index) => (list, Some(terms.as_number(index)? as usize)),
             Term::Field(whole, position, _) => (whole, Some(position)),
             Term::Len(list) => (list, None),
-            _ => return None,
+            Term::Number(_)
+            | Term::Float(_)
+            | Term::Text(_)
+            | Term::Input(_)
+            | Term::Index(_)
+            | Term::Fail(_)
+            | Term::Binary(..)
+            | Term::Unary(..)
+            | Term::Less(..)
+            | Term::Equal(..)
+            | Term::Not(_)
+            | Term::FloatBinary(..)
+            | Term::FloatUnary(..)
+            | Term::FloatTest(..)
+            | Term::ToFloat(_)
+            | Term::ToInteger(_)
+            | Term::Select(..)
+            | Term::Guard(..)
+            | Term::Series(..)
+            | Term::Loop(..)
+            | Term::Run(_)
+            | Term::List(_)
+            | Term::Record(..)
+            | Term::Slice(..)
+            | Term::Apply(..) => return None,
         };
         let (wholes, index) = self.column(whole)?;
         let parts = wholes.iter().map(|whole| match position {

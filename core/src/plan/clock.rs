@@ -45,6 +45,13 @@ impl Clock {
         }
     }
 
+    /// Renews the progress, for a stretch of work that cannot.
+    pub fn note(&mut self, update: impl FnOnce(&mut Progress)) {
+        if self.watcher.is_some() {
+            update(&mut self.progress);
+        }
+    }
+
     /// Counts some work, and fails if the search is to stop. `update` may renew the progress.
     pub fn spend(
         &mut self,

@@ -46,7 +46,7 @@ pub(super) fn fields<'a>(ty: &'a Type) -> impl Members<'a> {
 }
 
 /// The type of a field or an item.
-pub(super) fn part<'a>(ty: &'a Type, position: usize) -> &'a Type {
+pub(super) fn part(ty: &Type, position: usize) -> &Type {
     match ty {
         Type::Record { fields, .. } => &fields[position].ty,
         Type::List { item, .. } => item,

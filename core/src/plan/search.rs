@@ -242,6 +242,18 @@ impl Search {
                 .map_err(invalid)?
                 .map(Free::Domain),
         };
+        let Statement {
+            known, free: freed, ..
+        } = &self.statement;
+        let is_both = match free {
+            Some(_) => known.iter().any(|it| it.0 == name),
+            None => freed.iter().any(|it| it.0 == name),
+        };
+        if is_both {
+            return Err(invalid(
+                "it is given twice: to hold a variable at one value, pin it".to_owned(),
+            ));
+        }
         match free {
             Some(free) => self.statement.free.push((name.to_owned(), free)),
             None => self

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Amount, Failure, Value,
-    description::{Binary, FloatBinary, FloatTest, Type},
+    description::{Binary, FloatBinary, FloatTest, Interval, Type},
     interpret::InterpretError,
 };
 use smallvec::SmallVec;
@@ -131,7 +131,7 @@ impl Problem {
                 .price(goal, values)?
                 .ok()
                 .filter(|&it| is_within(it, *most));
-            if !value.is_some_and(|value| claimed.is_none_or(|it| *it.1 == key(value))) {
+            if value.is_none_or(|value| claimed.is_some_and(|it| *it.1 != key(value))) {
                 return Ok(false);
             }
         }
@@ -307,8 +307,7 @@ impl Solver<'_> {
             if needs_graph {
                 let evaluator =
                     evaluator.get_or_insert_with(|| Evaluator::new(&graph, &conditions, &floors));
-                if !evaluator.run(|variable| crate::description::Interval::point(values[variable]))
-                {
+                if !evaluator.run(|variable| Interval::point(values[variable])) {
                     return Ok(());
                 }
                 certain = Some(&*evaluator).filter(|it| it.is_certain);
@@ -409,6 +408,9 @@ impl Solver<'_> {
                     [progress.cost, progress.gaps] = problem.costs(&best.cost, &unseen);
                 }
             };
+            if branching.work >= until {
+                self.clock.note(update);
+            }
             if self.clock.spend(branching.work - before, update).is_err() {
                 return Ok(Turn::Stopped);
             }

@@ -133,6 +133,11 @@ impl Slot {
     }
 }
 
+/// Gives the value of what a name stands for, from those of the variables.
+pub(super) trait Reader: Fn(&[u64]) -> Option<Value> {}
+
+impl<F: Fn(&[u64]) -> Option<Value>> Reader for F {}
+
 #[derive(Debug)]
 pub(super) struct Space {
     pub variables: Vec<Variable>,
@@ -378,10 +383,7 @@ impl Space {
     }
 
     /// The type of what a name stands for, and how to get its value for a candidate.
-    pub fn reader(
-        &self,
-        name: &str,
-    ) -> Result<(&Type, impl Fn(&[u64]) -> Option<Value>), PlanError> {
+    pub fn reader(&self, name: &str) -> Result<(&Type, impl Reader), PlanError> {
         for (model, slots) in &self.bindings {
             let Some((path, ty)) = locate(parameters(model), name)? else {
                 continue;

@@ -160,7 +160,8 @@ pub(super) fn plan_each(
         let (notes, own) = (Fields(notes), Fields(own));
         let note = |name: &str| notes.get(name);
         let target = note("target").map_or(Ok(default), |it| named(&written(it)))?;
-        let count = note("count").map(|it| it.as_u64().context("`count` is not a whole number"));
+        let count =
+            note("count").map(|it| written(it).parse().context("`count` is not a whole number"));
         let count = count.transpose()?;
         // The command's variables come first, and an instance's own value takes a value's place.
         let shared = shared

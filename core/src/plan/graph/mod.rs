@@ -104,17 +104,17 @@ impl Graph {
     /// Visits a node's operands. Those of a loop are its ends and what its body reads from outside.
     #[inline(always)]
     pub fn operands(&self, node: Node, mut visit: impl FnMut(Id)) {
-        match node {
-            Node::Loop(at) => {
-                let own = &self.loops[at as usize];
-                let operands = [own.start, own.end].into_iter();
-                operands.chain(own.captured.iter().copied()).for_each(visit);
-            }
-            Node::Call(at) => self.calls[at as usize].operands().for_each(visit),
-            _ => drop(node.map(|id| {
+        if let Node::Loop(at) = node {
+            let own = &self.loops[at as usize];
+            let operands = [own.start, own.end].into_iter();
+            operands.chain(own.captured.iter().copied()).for_each(visit);
+        } else if let Node::Call(at) = node {
+            self.calls[at as usize].operands().for_each(visit);
+        } else {
+            node.map(|id| {
                 visit(id);
                 id
-            })),
+            });
         }
     }
 

@@ -21,6 +21,9 @@ impl Id {
 }
 
 /// An operation. Loops, calls and tables are named by their places in the graph's lists.
+///
+/// Each match that gives a node its operands, its value or its bounds names every kind. Other matches
+/// look for a pattern to gain from, and are sound on any node that they pass over.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Node {
     Number(u64),

@@ -82,8 +82,26 @@ impl Shape {
                     }
                 }
             }
-            // To leave a node whole is always sound.
-            _ => Self::Other,
+            Node::Number(_)
+            | Node::Float(_)
+            | Node::Variable(_)
+            | Node::Index(_)
+            | Node::Unknown
+            | Node::UnknownFloat
+            | Node::Binary(..)
+            | Node::Unary(..)
+            | Node::Less(..)
+            | Node::Equal(..)
+            | Node::Not(_)
+            | Node::FloatBinary(..)
+            | Node::FloatUnary(..)
+            | Node::FloatTest(..)
+            | Node::ToInteger(_)
+            | Node::Select(..)
+            | Node::Series(..)
+            | Node::Item(..)
+            | Node::Loop(_)
+            | Node::Call(_) => Self::Other,
         }
     }
 }
