@@ -16,7 +16,8 @@ fn recorded_form(geometry: &ConvGeometry) -> Value {
         "macs": geometry.macs(),
     });
     let operand = ["truncation", "dilation", "padding"];
-    let tensors: [(_, _, fn(&Dimension) -> Axis); 3] = [
+    type Pick = fn(&Dimension) -> Axis;
+    let tensors: [(_, _, Pick); 3] = [
         ("input", operand, |it| it.input),
         ("kernel", operand, |it| it.kernel),
         // PopLibs goes from the positions to the outputs, so its names are the other way round.
