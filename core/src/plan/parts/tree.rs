@@ -44,7 +44,23 @@ impl Tree {
         supports: impl Iterator<Item = &'a Support>,
         shared: &[usize],
     ) -> Option<Self> {
-        let order = eliminate(bits, supports, shared)?;
+        // A star needs its hub to go last. Along a chain, that can make the contexts much larger.
+        let supports = supports.unique().collect_vec();
+        let orders = [1, 0].map(|memory| eliminate(bits, &supports, shared, memory));
+        let trees = orders
+            .into_iter()
+            .flatten()
+            .filter_map(|order| Self::of(bits, order, shared));
+        trees.reduce(|first, other| {
+            if other.size < first.size - 0.5 {
+                other
+            } else {
+                first
+            }
+        })
+    }
+
+    fn of(bits: &[f64], order: Vec<(usize, Vec<usize>)>, shared: &[usize]) -> Option<Self> {
         let mut places = vec![usize::MAX; bits.len()];
         order
             .iter()
@@ -138,11 +154,12 @@ impl Tree {
 }
 
 /// Each variable that has several values and is not shared, with its context, in the order that
-/// they are taken out.
-fn eliminate<'a>(
+/// they are taken out. The neighbours that a variable had at first count `memory` times more.
+fn eliminate(
     bits: &[f64],
-    supports: impl Iterator<Item = &'a Support>,
+    supports: &[&Support],
     shared: &[usize],
+    memory: u64,
 ) -> Option<Vec<(usize, Vec<usize>)>> {
     let weights = bits.iter().map(|bits| (bits * 64.0) as u64).collect_vec();
     let mut neighbours = vec![(0, FxHashSet::default()); bits.len()];
@@ -153,19 +170,18 @@ fn eliminate<'a>(
             }
         }
     };
-    for support in supports.unique() {
+    for support in supports {
         join(
             &mut neighbours,
             &support.iter().map(|&it| it as usize).collect_vec(),
         );
     }
-    // The neighbours that a variable had at first count too, so that a hub goes last.
-    let first = neighbours.iter().map(|it| it.0).collect_vec();
+    let first = neighbours.iter().map(|it| memory * it.0).collect_vec();
     let mut is_left = (0..bits.len())
         .map(|it| bits[it] > 0.0 && shared.binary_search(&it).is_err())
         .collect_vec();
     let mut queue: BinaryHeap<_> = (0..bits.len())
-        .map(|it| Reverse((2 * first[it], it)))
+        .map(|it| Reverse((neighbours[it].0 + first[it], it)))
         .collect();
     let mut order = Vec::new();
     while let Some(Reverse((weight, variable))) = queue.pop() {
