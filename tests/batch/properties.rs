@@ -229,7 +229,12 @@ const fn polynomials(which: u64, a: u64, b: u64) -> u64 {
 #[model]
 const fn fractions(which: u64, a: u64, b: u64) -> f64 {
     for i in 0..a {
-        cost!(0.1 * i as f64 * i as f64 + b as f64 / which as f64);
+        cost!(0.1 * i as f64);
+        for j in 0..i {
+            for _ in 0..j {
+                cost!(b as f64 / which as f64);
+            }
+        }
     }
 }
 
