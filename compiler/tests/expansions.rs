@@ -4,22 +4,23 @@
 
 use cyclecast_compiler::expand;
 use expect_test::expect_file;
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, Literal, TokenStream, TokenTree};
 use quote::quote;
-use syn::{LitByteStr, visit_mut::VisitMut};
 
 /// Leaves out the encoded definition, which nobody can read.
-struct Elider;
-
-impl VisitMut for Elider {
-    fn visit_lit_byte_str_mut(&mut self, literal: &mut LitByteStr) {
-        *literal = LitByteStr::new(b"..", literal.span());
-    }
+fn elided(tokens: TokenStream) -> TokenStream {
+    let elide = |token| match token {
+        TokenTree::Group(group) => Group::new(group.delimiter(), elided(group.stream())).into(),
+        TokenTree::Literal(it) if it.to_string().starts_with("b\"") => {
+            Literal::byte_string(b"..").into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(elide).collect()
 }
 
 fn check(name: &str, expansion: TokenStream) {
-    let mut file = syn::parse2(expansion).unwrap();
-    Elider.visit_file_mut(&mut file);
+    let file = syn::parse2(elided(expansion)).unwrap();
     expect_file![format!("expansions/{name}.txt")].assert_eq(&prettyplease::unparse(&file));
 }
 

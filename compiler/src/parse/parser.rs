@@ -57,6 +57,10 @@ impl<'a> Parser<'a> {
             role,
             unit: String::new(),
             is_const: signature.constness.is_some(),
+            is_always_inlined: signature.attributes.iter().any(|it| {
+                it.path().is_ident("inline")
+                    && it.parse_args::<Ident>().is_ok_and(|how| how == "always")
+            }),
             file: String::new(),
             source: braces.source_text().unwrap_or_default(),
             source_line: braces.start().line as u32,

@@ -22,6 +22,8 @@ pub struct Definition {
     pub unit: String,
     /// Whether it is a `const fn`.
     pub is_const: bool,
+    /// Whether it has `#[inline(always)]`.
+    pub is_always_inlined: bool,
     /// Its file, as `file!()` or the loader gives it.
     #[serde(skip)]
     pub file: String,

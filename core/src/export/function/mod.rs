@@ -105,8 +105,13 @@ pub fn write(
             true => format!("{ty} {name}"),
             false => format!("{ty} /*{name}*/"),
         });
+    let hint = if model.is_always_inlined {
+        "[[gnu::always_inline]] "
+    } else {
+        ""
+    };
     let head = format!(
-        "{} {returns} {name}({}) {{",
+        "{hint}{} {returns} {name}({}) {{",
         specifier(model),
         parameters.join(", ")
     );
