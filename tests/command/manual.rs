@@ -58,7 +58,7 @@ fn every_command_has_an_example_that_runs() {
     assert!(desk.commands().len() >= 12);
     for command in desk.commands() {
         let help = desk.run(&format!("cyclecast {command} --help"), 0).out;
-        let (_, examples) = help.split_once("Example:").expect(&command);
+        let (_, examples) = help.split_once("Example").expect(&command);
         assert!(run_all(&desk, examples.lines()) > 0, "{command}");
     }
 }

@@ -124,7 +124,7 @@ impl Settler<'_> {
             }
         }
         let (mut rows, mut solution) = self.linearised()?;
-        for id in 0..unknowns.len() {
+        for (id, unknown) in unknowns.iter().enumerate() {
             let showing = solution
                 .fitted_rows
                 .iter()
@@ -136,7 +136,7 @@ impl Settler<'_> {
             // A rate that might as well be infinite has a slope, but no estimate.
             if is_rare
                 || !self.is_harmless(id, 0.0)
-                    && unknowns[id].clamped(value * FAR) > value
+                    && unknown.clamped(value * FAR) > value
                     && self.is_harmless(id, value * FAR)
             {
                 self.bound(id, solution.quadratic.gram[(id, id)] > 0.0);
