@@ -333,8 +333,10 @@ impl Summary<'_> {
         let ends = [ends(|it| it.0)?, ends(|it| it.1)?];
         let is_spread =
             ends.iter().all(|it| it.0 > 0.0) && ends.iter().any(|it| it.1 > 30.0 * it.0);
-        let [x_label, y_label] =
-            [0, 1].map(|at| format!("{} ({})", self.objectives[at], self.units[at]));
+        let [x_label, y_label] = [0, 1].map(|at| match (&self.objectives[at], &self.units[at]) {
+            (name, unit) if name == unit => name.to_string(),
+            (name, unit) => format!("{name} ({unit})"),
+        });
         Some(Plot {
             title: "Each dot is a plan that no other beats".to_owned(),
             x_label,

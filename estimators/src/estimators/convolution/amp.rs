@@ -181,7 +181,7 @@ pub const fn amp_1x1(target: &Target, amp: Amp, grains: Grains, width: u32) -> u
     }
 }
 
-/// The workers of [`amp_1x1`], for one block of weights.
+/// The workers of [`amp_1x1()`], for one block of weights.
 #[model]
 pub const fn amp_1x1_workers(target: &Target, amp: Amp, sums: Sums, width: u32) -> u64 {
     require!(width > 0, "there must be something to multiply");
@@ -206,7 +206,7 @@ const fn pointwise_loop(target: &Target, amp: Amp, width: u32) -> u64 {
     }
 }
 
-/// The AMP vertex for any kernel, without the [zeroing](super::zero_outputs) of its outputs.
+/// The AMP vertex for any kernel, without the [zeroing](super::zero_outputs()) of its outputs.
 ///
 /// If a grain has too few input channels to fill a conv unit, `stacked` rows of the kernel do so.
 #[model]
@@ -242,7 +242,7 @@ pub const fn amp_nx1(
     }
 }
 
-/// The loops of [`amp_nx1`] over the kernel, for one grain of inputs and one of outputs.
+/// The loops of [`amp_nx1()`] over the kernel, for one grain of inputs and one of outputs.
 #[model]
 pub const fn amp_nx1_kernel(
     target: &Target,

@@ -77,7 +77,7 @@ impl HorizontalMac {
     }
 }
 
-/// The horizontal MAC vertex, without the [zeroing](super::zero_outputs) of its outputs.
+/// The horizontal MAC vertex, without the [zeroing](super::zero_outputs()) of its outputs.
 #[model]
 pub const fn horizontal_mac(
     target: &Target,
@@ -114,7 +114,7 @@ pub const fn horizontal_mac(
     }
 }
 
-/// The workers of [`horizontal_mac`], for one grain of inputs and one of outputs.
+/// The workers of [`horizontal_mac()`], for one grain of inputs and one of outputs.
 #[model]
 pub const fn horizontal_mac_workers(
     target: &Target,
@@ -194,7 +194,7 @@ pub const fn vertical_mac(
     }
 }
 
-/// The workers of [`vertical_mac`], for one input channel.
+/// The workers of [`vertical_mac()`], for one input channel.
 #[model]
 pub const fn vertical_mac_workers(
     target: &Target,
@@ -232,7 +232,7 @@ pub const fn vertical_mac_workers(
     }
 }
 
-/// Zeroes the partial sums of a worker of [`vertical_mac`].
+/// Zeroes the partial sums of a worker of [`vertical_mac()`].
 #[model]
 pub const fn vertical_mac_zero(partials: DataType, sums: u32) -> u64 {
     cost!(4, "entry");
@@ -241,7 +241,7 @@ pub const fn vertical_mac_zero(partials: DataType, sums: u32) -> u64 {
     }
 }
 
-/// Adds up the partial sums of the workers of [`vertical_mac`].
+/// Adds up the partial sums of the workers of [`vertical_mac()`].
 #[model]
 pub const fn vertical_mac_sum(target: &Target, vertex: VerticalMac, sums: u32) -> u64 {
     let float = float_bit(vertex.partials);

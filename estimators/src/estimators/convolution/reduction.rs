@@ -107,7 +107,7 @@ impl FanIns {
     }
 }
 
-/// Where the partial results of [`reduce_contiguous`] lie.
+/// Where the partial results of [`reduce_contiguous()`] lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Param)]
 pub enum Memory {
     /// Anywhere.

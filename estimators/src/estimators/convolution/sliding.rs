@@ -114,7 +114,7 @@ pub const fn slic(target: &Target, vertex: Slic, groups: u32, kernel: Window, ro
     }
 }
 
-/// Loads one window of weights for [`slic`]. Workers spread them out first, unless they are one group's.
+/// Loads one window of weights for [`slic()`]. Workers spread them out first, unless they are one group's.
 #[model]
 pub const fn slic_weights(target: &Target, vertex: Slic) -> u64 {
     if vertex.group_grain == 1 {
@@ -136,7 +136,7 @@ pub const fn slic_weights(target: &Target, vertex: Slic) -> u64 {
     cost!(16, "load");
 }
 
-/// The workers of [`slic`], for one window of weights.
+/// The workers of [`slic()`], for one window of weights.
 #[model]
 pub const fn slic_workers(target: &Target, vertex: Slic, sums: Sums, rows: Rows) -> u64 {
     require!(rows.width > 0, "there must be something to multiply");
