@@ -131,10 +131,8 @@ impl Points<'_> {
             done
         });
         done.sort_by_key(|(first, _)| *first);
-        done.into_iter()
-            .map(|(_, refused)| refused)
-            .flatten_ok()
-            .collect()
+        let refused = done.into_iter().map(|(_, refused)| refused);
+        Ok(refused.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     /// Evaluates the points from `first` on.

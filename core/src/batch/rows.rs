@@ -5,7 +5,7 @@ use crate::{
     description::Type,
     interpret::{Arguments, InterpretError, leaves, text},
     sheet::{self, Sheet},
-    suggest::plain,
+    suggest::{are_alike, plain},
 };
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -92,7 +92,7 @@ impl Reader<'_> {
 
     fn meaning(&self, name: &str) -> Result<Option<Meaning>, InterpretError> {
         let unit = &self.defaults.model().unit;
-        let is_measured = || MEASURED.contains(&&*plain(name)) || plain(name) == plain(unit);
+        let is_measured = || MEASURED.contains(&&*plain(name)) || are_alike(name, unit);
         match self.defaults.locate(name) {
             Ok((ty, inputs)) => Ok(Some(Meaning::Inputs(Rc::new(Heading {
                 name: name.to_owned(),

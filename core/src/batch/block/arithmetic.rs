@@ -31,6 +31,35 @@ fn quotients(a: u64, b: u64) -> (u64, u64) {
     )
 }
 
+/// The product of two numbers of 32 bits, which is one vector instruction on every processor.
+#[inline(always)]
+fn narrow_product(a: u64, b: u64) -> u64 {
+    u64::from(a as u32) * u64::from(b as u32)
+}
+
+/// Divides numbers below [`Self::LIMIT`] by one divisor, with a multiplication and a shift.
+#[derive(Clone, Copy)]
+struct Reciprocal {
+    factor: u64,
+    shift: u32,
+}
+
+impl Reciprocal {
+    const LIMIT: u64 = 1 << 31;
+
+    /// The factor is rounded up, by too little to carry any such quotient past a whole number.
+    fn of(divisor: u64) -> Self {
+        let shift = Self::LIMIT.ilog2() + divisor.next_power_of_two().ilog2();
+        let factor = (1_u64 << shift).div_ceil(divisor);
+        Self { factor, shift }
+    }
+
+    #[inline(always)]
+    fn quotient(self, a: u64) -> u64 {
+        narrow_product(a, self.factor).wrapping_shr(self.shift)
+    }
+}
+
 /// Runs the code with the operator as a constant, so that each gets a loop of its own.
 macro_rules! for_each_of {
     ($operator:ident: $enum:ident { $($variant:ident)* } => $code:expr $(, $other:pat => $rest:expr)?) => {
@@ -57,6 +86,9 @@ impl Block<'_> {
         let fits = range.high < u64::MAX;
         Ok(match operator {
             Add if fits => self.pool.zip(operands, range, u64::wrapping_add),
+            Mul | SaturatingMul if a.range.high.max(b.range.high) <= u32::MAX.into() => {
+                self.pool.zip(operands, range, narrow_product)
+            }
             Mul | SaturatingMul if fits => self.pool.zip(operands, range, u64::wrapping_mul),
             Shl if fits => self
                 .pool
@@ -89,6 +121,20 @@ impl Block<'_> {
                 _ => self.pool.map(a, range, move |a| {
                     down(a).wrapping_add((a & mask != 0).into())
                 }),
+            });
+        }
+        if let Some(divisor @ 1..) = b.same()
+            && a.range.high.saturating_add(divisor) < Reciprocal::LIMIT
+        {
+            let by = Reciprocal::of(divisor);
+            return Ok(match operator {
+                Binary::Div => self.pool.map(a, range, move |a| by.quotient(a)),
+                Binary::Rem => self.pool.map(a, range, move |a| {
+                    a.wrapping_sub(narrow_product(by.quotient(a), divisor))
+                }),
+                _ => self
+                    .pool
+                    .map(a, range, move |a| by.quotient(a.wrapping_add(divisor - 1))),
             });
         }
         if a.range.high.max(b.range.high) >= SMALL {
@@ -164,7 +210,20 @@ impl Block<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{SMALL, quotients};
+    use super::{Reciprocal, SMALL, quotients};
+
+    #[test]
+    fn a_quotient_by_a_reciprocal_is_exact() {
+        let most = Reciprocal::LIMIT - 1;
+        let edges = [1, 100, (1 << 16) - 20, (1 << 30) - 20, most - 39];
+        for divisor in edges.into_iter().flat_map(|edge| edge..edge + 40) {
+            let multiple = most / divisor * divisor;
+            for a in [0, divisor - 1, divisor, multiple - 1, multiple, most] {
+                let quotient = Reciprocal::of(divisor).quotient(a);
+                assert_eq!(quotient, a / divisor, "{a} / {divisor}");
+            }
+        }
+    }
 
     #[test]
     fn a_quotient_of_floats_is_exact() {

@@ -185,6 +185,21 @@ impl Pool {
         }
     }
 
+    /// The lanes in which a condition holds.
+    pub fn positions(&self, test: &Lanes) -> Vec<usize> {
+        let Some(buffer) = &test.buffer else {
+            return (0..self.count(test)).collect();
+        };
+        // A branch on each lane would be mispredicted.
+        let (mut lanes, mut found) = (vec![0; self.width], 0);
+        for (lane, &flag) in buffer.0[..self.width].iter().enumerate() {
+            lanes[found] = lane;
+            found += usize::from(flag != 0);
+        }
+        lanes.truncate(found);
+        lanes
+    }
+
     pub fn any(&self, test: &Lanes) -> bool {
         test.at(0) != 0 || test.at(self.width - 1) != 0 || self.count(test) > 0
     }
@@ -230,12 +245,20 @@ fn sum(flags: &[u64]) -> u64 {
 /// Copies the bits of some items, and gives their range.
 #[multiversion(targets = "simd")]
 pub fn copy<T>(items: &[T], out: &mut [u64], bits: impl Fn(&T) -> u64) -> Interval {
-    let (mut low, mut high) = (u64::MAX, 0);
+    // Most numbers have 32 bits, and only AVX-512 has a minimum for more.
+    let (mut low, mut high, mut all) = (u32::MAX, 0, 0);
+    for (out, item) in out.iter_mut().zip(items) {
+        let narrow = bits(item) as u32;
+        (low, high, all) = (low.min(narrow), high.max(narrow), all | bits(item));
+        *out = narrow.into();
+    }
+    if all <= u32::MAX.into() {
+        return Interval::new(low.into(), high.into());
+    }
     for (out, item) in out.iter_mut().zip(items) {
         *out = bits(item);
-        (low, high) = (low.min(*out), high.max(*out));
     }
-    Interval::new(low, high)
+    extent(out)
 }
 
 #[multiversion(targets = "simd")]

@@ -83,9 +83,7 @@ impl<'a> Block<'a> {
         if let Some(value) = surviving(self.apply(model, 0))? {
             value.lanes().copy_to(out);
         }
-        let lanes = 0..if self.dropped.is(0) { 0 } else { out.len() };
-        let dropped = lanes.filter(|&lane| self.dropped.at(lane) != 0).collect();
-        Ok((dropped, !self.has_deferred))
+        Ok((self.pool.positions(&self.dropped), !self.has_deferred))
     }
 
     /// Drops the active lanes in which a condition holds.
