@@ -20,7 +20,7 @@ mod output;
 mod traces;
 mod unique_keys;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap::Parser;
 use cyclecast::{Model, estimators, explain::Catalogue, plan::planners};
 use std::{ffi::OsString, io::Write, process::ExitCode};
 
@@ -49,13 +49,13 @@ pub fn run_with(models: &[&'static Model], words: Vec<OsString>) -> u8 {
     let words = [name.unwrap_or("cyclecast".into())]
         .into_iter()
         .chain(words);
-    let parsed = Cli::command()
-        .try_get_matches_from(words)
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
-    let status = match parsed {
-        Ok((cli, matches)) => execute(cli, &matches, models),
+    let status = match Cli::try_parse_from(words) {
+        Ok(cli) => execute(cli, models),
         Err(error) => {
             let _ = error.print();
+            if error.use_stderr() {
+                output::Page::outdate(error.to_string().lines().next().unwrap_or_default());
+            }
             error.exit_code() as u8
         }
     };
@@ -64,7 +64,7 @@ pub fn run_with(models: &[&'static Model], words: Vec<OsString>) -> u8 {
     status
 }
 
-fn execute(cli: Cli, matches: &ArgMatches, models: &[&'static Model]) -> u8 {
+fn execute(cli: Cli, models: &[&'static Model]) -> u8 {
     let catalogue = Catalogue::new(
         models
             .iter()
@@ -77,9 +77,7 @@ fn execute(cli: Cli, matches: &ArgMatches, models: &[&'static Model]) -> u8 {
         Ok(commands::Outcome::Finding) => 1,
         Err(error) => {
             eprintln!("error: {error:#}");
-            if let Some((_, command)) = matches.subcommand() {
-                output::Page::outdate(command, &format!("{error:#}"));
-            }
+            output::Page::outdate(&format!("{error:#}"));
             2
         }
     }

@@ -68,6 +68,10 @@ mod sheet;
 #[cfg(feature = "interpret")]
 mod suggest;
 #[cfg(any(feature = "explain", feature = "plan"))]
+#[cfg_attr(
+    not(all(feature = "explain", feature = "plan")),
+    allow(dead_code, unused_imports)
+)]
 mod symbolic;
 #[cfg(any(
     feature = "costs",

@@ -7,7 +7,17 @@ const MAX_LISTED: usize = 24;
 
 /// A name without what people vary: letter case, `_`, `-` and spaces.
 pub(crate) fn plain(name: &str) -> String {
-    name.replace(['_', '-', ' '], "").to_lowercase()
+    letters(name).collect()
+}
+
+/// Whether two names are the same once they are [`plain`].
+pub(crate) fn are_alike(a: &str, b: &str) -> bool {
+    letters(a).eq(letters(b))
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    let letters = name.chars().filter(|it| !matches!(it, '_' | '-' | ' '));
+    letters.flat_map(char::to_lowercase)
 }
 
 /// What to tell someone who gave a name that is not among the known ones.

@@ -29,7 +29,9 @@ class Plan(Result, Mapping[str, Any]):
         self.gaps: list[Cost] = gaps or [0] * len(cost)
 
     def __getitem__(self, name: str) -> Any:
-        return self._variables[name]
+        # A field goes by its own name where that is clear, but may be asked for by its path.
+        own = name if name in self._variables else name.rpartition(".")[2]
+        return self._variables[own if own in self._variables else name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._variables)

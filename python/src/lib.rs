@@ -11,6 +11,7 @@ mod library;
 mod model;
 mod plan;
 mod report;
+mod signature;
 mod values;
 
 use pyo3::prelude::*;

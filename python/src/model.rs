@@ -1,16 +1,17 @@
 //! A model or a helper, which Python can call.
 
 use crate::{
-    arguments::{Given, TARGET},
+    arguments::Given,
     arrays::{self, Outside},
     errors::OrRaise,
     interrupt,
     library::Library,
     report::{Rendered, rendered},
+    signature::Signature,
     values::{self, Object},
 };
 use cyclecast::{
-    Model, Param, Target, Value,
+    Model,
     description::{
         Role,
         eval::{Machine, Stop},
@@ -21,7 +22,7 @@ use cyclecast::{
 use pyo3::{
     exceptions::PyTypeError,
     prelude::*,
-    types::{PyDict, PyString, PyTuple},
+    types::{PyDict, PyTuple},
 };
 
 /// A call of more steps than this is long work.
@@ -32,8 +33,7 @@ const QUICK_STEPS: u64 = 100_000;
 pub struct Function {
     /// It has no values.
     pub open: Arguments,
-    /// Each parameter's name, and its value if it need not be given.
-    parameters: Vec<(Py<PyString>, Option<Value>)>,
+    signature: Signature,
 }
 
 impl Function {
@@ -49,33 +49,6 @@ impl Function {
         }
     }
 
-    /// The values, if each parameter has one, given whole and by its exact name or its position.
-    /// This is most calls, and takes a fraction of the time that [`Given`] does.
-    fn plain_values(
-        &self,
-        positional: &Bound<PyTuple>,
-        keywords: Option<&Bound<PyDict>>,
-    ) -> Option<Vec<Value>> {
-        let mut unused = positional.len() + keywords.map_or(0, |it| it.len());
-        let (mut positional, mut values) =
-            (positional.iter(), Vec::with_capacity(self.parameters.len()));
-        for ((name, default), parameter) in
-            self.parameters.iter().zip(&self.open.model().parameters)
-        {
-            values.push(
-                match positional.next().or_else(|| keywords?.get_item(name).ok()?) {
-                    Some(object) if values::is_many(&object, &parameter.ty).ok()? => return None,
-                    Some(object) => {
-                        unused -= 1;
-                        values::value(&parameter.name, &parameter.ty, &object).ok()?
-                    }
-                    None => default.clone()?,
-                },
-            );
-        }
-        (unused == 0).then_some(values)
-    }
-
     fn call<'py>(
         &self,
         positional: &Bound<'py, PyTuple>,
@@ -84,7 +57,7 @@ impl Function {
     ) -> PyResult<Object<'py>> {
         let (py, model) = (positional.py(), self.open.model());
         let given = || Given::new(self.open.clone(), positional, keywords);
-        let values = match self.plain_values(positional, keywords) {
+        let values = match self.signature.bind(positional, keywords) {
             Some(values) => values,
             None => match given()? {
                 given if given.arrays.is_empty() => given.arguments.values().or_raise()?,
@@ -124,15 +97,9 @@ impl Function {
 impl Function {
     #[new]
     fn new(py: Python, library: &Library, path: &str) -> PyResult<Self> {
-        let model = library.function(path)?;
-        let parameters = model.parameters.iter().map(|it| {
-            let default = (it.ty == *Target::TYPE).then(|| TARGET.to_value());
-            (PyString::intern(py, &it.name).unbind(), default)
-        });
-        Ok(Self {
-            parameters: parameters.collect(),
-            open: Arguments::new(model),
-        })
+        let open = Arguments::new(library.function(path)?);
+        let signature = Signature::new(py, &open);
+        Ok(Self { open, signature })
     }
 
     #[pyo3(signature = (*args, **kwargs))]

@@ -37,6 +37,19 @@ fn an_unfinished_split_is_named_and_never_used() {
 }
 
 #[test]
+fn a_trace_that_starts_inside_its_vertex_passes_no_gate() {
+    let desk = desk();
+    for first_line in [4, 12, 300] {
+        desk.run(
+            &format!("gzip -dc {WHOLE} | tail -n +{first_line} > rest"),
+            0,
+        );
+        let gate = format!("cyclecast trace rest --diff {WHOLE} --fail-above 1");
+        assert!(desk.run(&gate, 2).error.contains("the trace is cut"));
+    }
+}
+
+#[test]
 fn a_gate_covers_every_split_unless_one_is_named() {
     let desk = desk();
     let gate = "cyclecast trace split2-slower.trace --diff split2-before.trace --fail-above 5";

@@ -133,6 +133,12 @@ fn a_stale_page_does_not_outlive_a_failed_run() {
     desk.run("cyclecast trace missing.trace --html page.html", 2);
     let page = desk.read("page.html");
     assert!(page.contains("cannot open missing.trace") && !page.contains("MaxPooling"));
+    desk.run("cyclecast trace --no-such-flag --html=page.html", 2);
+    assert!(desk.read("page.html").contains("--no-such-flag"));
+
+    desk.run("echo '<!doctype html><p>Mine' > own.html", 0);
+    desk.run("cyclecast trace missing.trace --html own.html", 2);
+    assert!(desk.read("own.html").contains("Mine"));
 }
 
 #[test]

@@ -85,6 +85,16 @@ fn code_without_loops_is_judged_too_unless_it_is_not_understood() {
 }
 
 #[test]
+fn the_dearer_arm_is_judged_though_it_has_fewer_instructions() {
+    let arms = |products| {
+        let product = "v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[0:15]\n";
+        let (adds, products) = ("v_add_f32 v0, v1, v2\n".repeat(9), product.repeat(products));
+        format!("L: s_cbranch_vccz B\n{adds}s_branch C\nB: {products}C: s_cbranch_scc1 L")
+    };
+    assert_eq!(gate(&arms(1), &arms(6)).0, 1);
+}
+
+#[test]
 fn an_outer_loop_is_judged_with_the_trips_of_its_inner_loop() {
     let [new, old] = ["prefetch", "style"].map(|name| format!("samples/amdgpu/tensile_{name}.s"));
     let gate = || cyclecast!("schedule", &new, "--diff", &old, "--fail-above", "5");

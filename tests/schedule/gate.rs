@@ -10,7 +10,7 @@ const PRODUCT: &str = "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0";
 const READ: &str = "v_add_f32 v8, v0, v1";
 
 /// The files of `verdicts/` that need LLVM.
-pub const EXPANDED: [&str; 2] = ["macro.s", "raw-word.s"];
+pub const EXPANDED: [&str; 4] = ["cold-section.s", "subsection.s", "macro.s", "raw-word.s"];
 
 /// Checks a file of `verdicts/`, whose first line has its target and its verdict.
 pub fn has_its_verdict(name: &str) {
@@ -112,6 +112,10 @@ fn a_baseline_survives_moved_lines_but_not_more_or_worse_reports() {
             verdict(format!("\nv_nop\n{}", known.replace(' ', "\t "))),
             Verdict::Passed
         );
+        let respelt = known
+            .replace(", ", ",")
+            .replace("v_add_f32", "v_add_f32_e32");
+        assert_eq!(verdict(respelt), Verdict::Passed);
         assert_eq!(verdict(kernel(3)), Verdict::Passed);
         assert_eq!(verdict(kernel(1)), Verdict::Failed);
         assert_eq!(verdict(known.repeat(2)), Verdict::Failed);

@@ -271,6 +271,10 @@ fn a_code_object_is_judged_and_timed_as_its_source_is() {
     let expected = summary(&["k.s"]);
     assert_eq!(summary(&["k.co"]), expected);
     assert_eq!(summary(&["macro.s"]), expected);
+    let (bare, _) = source.split_once(".amdgpu_metadata").unwrap();
+    folder.write("bare.s", bare);
+    folder.write("macro.s", format!(".rept 0\n.endr\n{bare}"));
+    assert_eq!(summary(&["macro.s"]), summary(&["bare.s"]));
     for file in ["k.hsaco", "small.hsaco"] {
         assert_eq!(summary(&[file, "--arch", "gfx950"]), expected);
     }

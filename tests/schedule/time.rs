@@ -172,6 +172,11 @@ fn a_burst_of_reads_slows_to_the_bandwidth_of_lds() {
 }
 
 #[test]
+fn a_taken_branch_is_not_the_vector_units_time() {
+    assert_eq!(time_and_bound(ADD, timing(1, 4, 0)).1, Resource::Issue);
+}
+
+#[test]
 fn a_sleep_costs_its_time() {
     assert_eq!(kernel(&case("sleep.s"), Timing::default()).total.slots, 162);
 }

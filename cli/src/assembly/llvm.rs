@@ -110,7 +110,8 @@ impl Llvm {
             start("\nDisassembly of section")?,
         );
         let symbols = dump.get(table..code).context("it holds no code")?;
-        let metadata = self.metadata().unwrap_or_default();
+        let metadata = self.metadata().or_else(|| self.descriptors(arch));
+        let metadata = metadata.unwrap_or_default();
         Ok([&dump[..table], &dump[code..], symbols, &metadata].concat())
     }
 
@@ -124,6 +125,20 @@ impl Llvm {
         let notes = notes.ok()?.out;
         let (yaml, _) = notes.split_once("---\n")?.1.split_once("\n...")?;
         Some(format!(".amdgpu_metadata\n{yaml}\n.end_amdgpu_metadata\n"))
+    }
+
+    /// What the kernels' descriptors say of their vector registers and LDS.
+    fn descriptors(&self, arch: Arch) -> Option<String> {
+        const KEPT: [&str; 3] = [
+            ".amdhsa_kernel ",
+            ".amdhsa_next_free_vgpr ",
+            ".amdhsa_group_segment_fixed_size ",
+        ];
+        let arguments = ["-D", "--section=.rodata", &format!("--mcpu={arch}"), OBJECT];
+        let dump = self.run("llvm-objdump", &arguments.map(OsString::from), Some(arch));
+        let dump = dump.ok()?.out;
+        let is_kept = |line: &&str| KEPT.iter().any(|it| line.trim_start().starts_with(it));
+        Some(dump.split_inclusive('\n').filter(is_kept).collect())
     }
 
     /// The bytes of a section of any ELF file.

@@ -4,6 +4,7 @@ use super::{Kind, stream};
 use crate::{claims, input};
 use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
+use cyclecast::report::Report;
 use same_file::Handle;
 use std::{
     fs::File,
@@ -110,10 +111,15 @@ pub fn write_text(
     })
 }
 
-/// Replaces the result of an earlier run, when this run has none. It makes no new file.
+/// Replaces the result of an earlier run, when this run has none. It makes no new file, and leaves
+/// a page that is someone else's alone.
 pub fn replace_stale(path: &Path, kind: Kind, text: &str) -> Result<()> {
+    let is_own = |file: &Path| {
+        let opening = Report::OPENING.as_bytes();
+        kind != Kind::Page || start_of(file).is_ok_and(|start| start.starts_with(opening))
+    };
     match Destination::of(path) {
-        Ok(Destination::File(file)) if file.exists() => {
+        Ok(Destination::File(file)) if file.exists() && is_own(&file) => {
             claims::release_output(&file);
             write_file(path, kind, |out| Ok(out.write_all(text.as_bytes())?))
         }

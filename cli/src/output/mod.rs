@@ -12,10 +12,9 @@ pub use stream::{print, print_json, to_stdout};
 
 use crate::claims;
 use anyhow::{Result, ensure};
-use clap::ArgMatches;
 use cyclecast::report::Report;
 use serde::Serialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The choice between a table and JSON, which every command offers.
 #[derive(clap::Args)]
@@ -55,8 +54,16 @@ impl Page {
     }
 
     /// Puts an error in place of the page of an earlier run, which would pass for this run's.
-    pub fn outdate(command: &ArgMatches, error: &str) {
-        if let Ok(Some(path)) = command.try_get_one::<PathBuf>("html") {
+    /// It goes by the words of the command line, since those may be what is wrong.
+    pub fn outdate(error: &str) {
+        let words = claims::words();
+        let apart = words.iter().skip_while(|word| *word != "--html").nth(1);
+        let joined = || {
+            words
+                .iter()
+                .find_map(|word| word.to_str()?.strip_prefix("--html="))
+        };
+        if let Some(path) = apart.map(Path::new).or_else(|| joined().map(Path::new)) {
             let page = origin::for_page(Report::new("The last run failed").verdict(error)).html();
             // The run's own error is the one to report.
             let _ = replace_stale(path, Kind::Page, &page);

@@ -1,5 +1,6 @@
 //! Replaces each loop by its closed form, where it has one.
 
+mod casts;
 mod close;
 mod decide;
 mod edge;
@@ -29,6 +30,7 @@ const MAX_GROWTH: usize = 40;
 /// Gives a function its expressions, none of which has a `For` left.
 pub fn function(function: &mut Function) {
     let mut parsed = std::mem::replace(&mut function.definition.cost, 0.into());
+    casts::drop_needless(&mut parsed);
     prices::mark(&mut parsed, function);
     let parsed = parsed.simplified();
     let (cost, running) = Lowerer::lower(parsed.clone(), function, Some(Maxima::Settled));

@@ -49,6 +49,17 @@ fn tiles_are_whole_or_short() {
 }
 
 #[test]
+fn a_cast_does_not_hide_the_size_of_a_tile() {
+    for tile in ["CHIP.rows", "ROWS", "both"] {
+        let body = format!(
+            "let both = CHIP.rows * CHIP.cores; let _ = both;
+             for at in (0..n).step_by({tile} as usize) {{ cost!({tile}.min(n - at).isqrt() % 3); }}"
+        );
+        assert_eq!(form(&body), Form::Closed, "{tile}");
+    }
+}
+
+#[test]
 fn a_loop_says_why_it_runs() {
     assert_eq!(
         form("for i in 0..n { cost!(if i < t { 5 } else { 1 }); }"),

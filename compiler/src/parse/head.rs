@@ -4,7 +4,7 @@ use super::{
     method::is_built_in,
     parser::Parser,
     text::text,
-    typed::{Ty, is_foreign_integer, is_named},
+    typed::{Ty, is_capitalised, is_foreign_integer, is_named},
 };
 use crate::{
     errors::Errors,
@@ -47,11 +47,20 @@ pub fn model_of(options: TokenStream, item: Item, errors: &mut Errors) -> Option
     });
     if !is_named(&signature.returns, &["u64", "f64"]) {
         let message = "a model returns its cost: write `-> u64`, or `-> f64` for fractions";
+        let is_alias = matches!(&signature.returns, Type::Path(it) if it.path.get_ident().is_some_and(is_capitalised));
         match &signature.returns {
             Type::Tuple(unit) if unit.elems.is_empty() => errors.at(&signature.name, message),
+            ty if is_alias => errors.at(
+                ty,
+                format!("{message}, as a macro cannot see through an alias"),
+            ),
             ty => errors.at(ty, message),
         }
-        signature.returns = parse_quote!(u64);
+        // A float takes costs of both kinds, and so leads to no other error.
+        signature.returns = match is_alias {
+            true => parse_quote!(f64),
+            false => parse_quote!(u64),
+        };
     }
     let mut parser = Parser::new(&signature, Role::Model, &body, errors);
     (parser.definition.unit, parser.costs) = (unit, Ty::of(&signature.returns).kind());

@@ -13,6 +13,8 @@ use cyclecast_ir::*;
 use quote::ToTokens;
 use syn::{Expr, ExprMethodCall, Ident, UnOp};
 
+const UNWRAPS: [&str; 3] = ["unwrap", "expect", "unwrap_or"];
+
 #[derive(Clone, Copy)]
 enum Method {
     Binary(Binary),
@@ -308,23 +310,18 @@ impl Parser<'_> {
         whole: &dyn ToTokens,
     ) -> Typed {
         let word = name.to_string();
-        let way_out = match &*word {
-            _ if ["checked_", "wrapping_", "overflowing_"]
-                .iter()
-                .any(|start| word.starts_with(start)) =>
-            {
-                Some("its arithmetic is always checked, so use the plain operator".to_owned())
-            }
-            _ if fold::is_iterator(receiver) => Some(fold::FOLDS.to_owned()),
-            "unwrap" | "expect" | "unwrap_or" => {
-                Some("it follows only the `min()` or `max()` of a list or a range".to_owned())
-            }
-            "iter" => Some(format!(
-                "loop over the list with `for`, or fold it. {}",
-                fold::FOLDS
-            )),
-            _ => None,
-        };
+        // The mistake is the call that gives an `Option`.
+        if UNWRAPS.contains(&&*word)
+            && let Expr::MethodCall(it) = bare(receiver)
+            && (way_around(&it.method.to_string(), &it.receiver).is_some()
+                || matches!(&*it.method.to_string(), "first" | "last" | "get"))
+        {
+            let way_out = way_around(&it.method.to_string(), &it.receiver);
+            let way_out = way_out.unwrap_or("index the list, as in `list[list.len() - 1]`".into());
+            let message = format!("a model has no method `{}` here: {way_out}", it.method);
+            return self.refuse(&it.method, whole, message);
+        }
+        let way_out = way_around(&word, receiver);
         let receiver = way_out.is_none().then(|| self.place(receiver));
         let Some(receiver) = receiver.filter(|it| it.ty.is_unknown() || it.ty == Ty::Other) else {
             let way_out = way_out.unwrap_or_else(|| match closest(&word, methods().map(|(known, _)| known)) {
@@ -349,4 +346,30 @@ impl Parser<'_> {
         let call = Op::Apply(callee).of([receiver.node].into_iter().chain(arguments));
         Ty::Unread.of_node(call.at(self.span(name.span())))
     }
+}
+
+/// What to write in place of a method that Rust has, and a model does not.
+fn way_around(method: &str, receiver: &Expr) -> Option<String> {
+    let is_unchecked = ["checked_", "wrapping_", "overflowing_"].map(|it| method.starts_with(it));
+    Some(match method {
+        "checked_sub" => {
+            "write `a - b` to fail below 0, or `a.saturating_sub(b)` to stop there".into()
+        }
+        _ if is_unchecked.contains(&true) => {
+            "its arithmetic is always checked, so use the plain operator".into()
+        }
+        "find" | "position" if fold::is_iterator(receiver) => {
+            "for the first number that passes, write `.filter(..).min()`".into()
+        }
+        _ if fold::is_iterator(receiver) => fold::FOLDS.into(),
+        _ if UNWRAPS.contains(&method) => {
+            "it follows only the `min()` or `max()` of a list or a range".into()
+        }
+        "leading_zeros" => "its integers have no width, so use `ilog2`".into(),
+        "iter" => format!("loop over the list with `for`, or fold it. {}", fold::FOLDS),
+        "map" if matches!(bare(receiver), Expr::Array(_)) => {
+            "write out the items, or go through them with `.iter().map(..)`".into()
+        }
+        _ => return None,
+    })
 }

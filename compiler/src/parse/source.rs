@@ -149,7 +149,7 @@ impl Parser<'_> {
         );
         let counts = |source: &Source| {
             let message = format!(
-                "`{name}` would count only what `filter` keeps: put the `filter` last, or use a `let mut`"
+                "`{name}` would count only what `filter` keeps: call it before the `filter` to count every item, or count in a `let mut`"
             );
             source.is_filtered().then_some(message)
         };

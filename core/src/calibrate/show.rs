@@ -194,11 +194,16 @@ impl Calibration {
             .map(|cost| format!("`{}` from {} to {}", cost.name, cost.old, short(cost.new)));
         let changes = listed(changes.collect_vec().into_iter(), ", ");
         let (before, after) = (self.before.median_percent, self.after.median_percent);
+        // A cost that few rows pay leaves the median as it was.
+        let (error, from, to) = match before - after < 0.1 {
+            true => ("mean", self.before.mean_percent, self.after.mean_percent),
+            false => ("median", before, after),
+        };
         let gain = match self.verdict != Verdict::Improves {
             true => format!("The model's median error is {before:.1}%."),
-            false => format!(
-                "It changes {changes}. The median error goes from {before:.1}% to {after:.1}%."
-            ),
+            false => {
+                format!("It changes {changes}. The {error} error goes from {from:.1}% to {to:.1}%.")
+            }
         };
         let gain = match self.undetermined() {
             names if names.is_empty() || !self.verdict.is_success() => gain,

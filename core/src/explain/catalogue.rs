@@ -7,7 +7,7 @@ use crate::{
     description::Type,
     interpret::Arguments,
     report::Report,
-    suggest::{advice, plain},
+    suggest::{advice, are_alike, plain},
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -102,7 +102,7 @@ impl Catalogue {
         let models = || self.models.iter();
         let found = models().find(|model| model.name == name);
         found
-            .or_else(|| models().find(|model| plain(&model.name) == plain(name)))
+            .or_else(|| models().find(|model| are_alike(&model.name, name)))
             .ok_or_else(|| UnknownModel::Missing {
                 name: name.to_owned(),
                 advice: match &self.listed()[..] {
@@ -121,7 +121,7 @@ impl Catalogue {
             .chain(library.unavailable().map(|it| it.0));
         let alike = paths
             .filter_map(|path| path.rsplit("::").next())
-            .filter(|own| plain(own) == plain(name));
+            .filter(|own| are_alike(own, name));
         let mut found = [name]
             .into_iter()
             .chain(alike)

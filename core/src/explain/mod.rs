@@ -30,21 +30,9 @@ pub use explanation::Explanation;
 pub use formula::Formula;
 pub use sweep::{MAX_POINTS, Sweep, SweepError, Swept};
 
-use crate::Value;
+use crate::{Value, interpret::Json};
 
-/// A value as JSON, in a form that `Arguments::parse` reads back.
+/// A value as JSON.
 fn json(value: &Value) -> serde_json::Value {
-    match value {
-        Value::Number(number) => (*number).into(),
-        Value::Bool(flag) => (*flag).into(),
-        Value::Float(float) => (*float).into(),
-        Value::Text(text) => (**text).into(),
-        Value::Variant(variant) => (*variant.name).into(),
-        Value::List(items) => items.iter().map(json).collect(),
-        Value::Record(fields, parts) => fields
-            .iter()
-            .map(|field| &*field.name)
-            .zip(parts.iter().map(json))
-            .collect(),
-    }
+    serde_json::to_value(Json(value, str::to_owned)).expect("every key is a text")
 }

@@ -282,6 +282,9 @@ fn expanded(ty: &Type, item: &str) -> Result<Box<dyn Iterator<Item = Value>>, St
             let step = usize::try_from(step).unwrap_or(usize::MAX);
             Ok(Box::new(numbers.step_by(step).map(Value::Number)))
         }
+        (Type::Float, Some((start, rest))) => {
+            Ok(Box::new(text::float_range(start, rest)?.map(Value::Float)))
+        }
         _ if one.is_ok() || item != "all" => one,
         (Type::Enum { variants, .. }, _) => {
             let values: Vec<_> = variants.iter().cloned().map(Value::Variant).collect();

@@ -7,10 +7,13 @@ use crate::{
 };
 use itertools::Itertools;
 
+/// The rest of the points start folded.
+const SHOWN_ROWS: usize = 100;
+
 impl Swept {
     /// The least and the greatest cost, the plot if there is one, and every point.
     pub fn report(&self) -> Report {
-        let (model, mut table) = (self.model(), self.table());
+        let (model, mut table) = (self.model(), self.table().first(SHOWN_ROWS));
         let costs = self.costs.iter().enumerate();
         let costs = costs.filter_map(|(row, cost)| Some((row, *cost.as_ref().ok()?)));
         let ends = costs.minmax_by(|a, b| a.1.partial_cmp(&b.1).expect("a cost is never NaN"));

@@ -16,6 +16,8 @@
 mod arguments;
 mod breakdown;
 mod error;
+#[cfg(any(feature = "explain", feature = "plan"))]
+mod json;
 mod show;
 mod tally;
 pub mod text;
@@ -26,6 +28,8 @@ pub(crate) use arguments::leaves;
 pub use arguments::{Arguments, Input};
 pub use breakdown::{Breakdown, HiddenArm, Part};
 pub use error::InterpretError;
+#[cfg(any(feature = "explain", feature = "plan"))]
+pub(crate) use json::Json;
 
 use crate::{Amount, Model, Value, description::eval::Machine};
 

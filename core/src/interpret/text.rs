@@ -3,7 +3,7 @@
 use crate::{
     Value,
     description::{Field, Shared, Type},
-    suggest::{advice, plain},
+    suggest::{advice, are_alike},
 };
 #[cfg(any(feature = "explain", feature = "plan"))]
 use std::ops::RangeInclusive;
@@ -18,13 +18,7 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
             "false" | "no" | "0" => Ok(Value::Bool(false)),
             _ => Err(format!("`{text}` is not `true` or `false`")),
         },
-        Type::Float | Type::Float32 => {
-            let float = text
-                .replace('_', "")
-                .parse()
-                .map_err(|_| format!("`{text}` is not a number"))?;
-            checked(ty, Value::Float(float))
-        }
+        Type::Float | Type::Float32 => checked(ty, Value::Float(float(text)?)),
         Type::Text => Ok(Value::Text(text.into())),
         Type::Enum { name, variants, .. } => {
             let unqualified = text
@@ -35,7 +29,7 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
             let found = found.or_else(|| {
                 variants
                     .iter()
-                    .find(|variant| plain(&variant.name) == plain(text))
+                    .find(|variant| are_alike(&variant.name, text))
             });
             let names = || variants.iter().map(|variant| &variant.name);
             found
@@ -72,7 +66,7 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
             let found = presets
                 .iter()
                 .find(|(own, _)| *own == text)
-                .or_else(|| presets.iter().find(|(own, _)| plain(own) == plain(text)));
+                .or_else(|| presets.iter().find(|(own, _)| are_alike(own, text)));
             let names = presets.iter().map(|(name, _)| name);
             found
                 .map(|(_, value)| value.clone())
@@ -80,6 +74,11 @@ pub fn parse(ty: &Type, text: &str) -> Result<Value, String> {
         }
         Type::Record { fields, .. } => record(ty, fields, text),
     }
+}
+
+fn float(text: &str) -> Result<f64, String> {
+    let float = text.trim().replace('_', "").parse();
+    float.map_err(|_| format!("`{text}` is not a number"))
 }
 
 /// The value, if it is of the type. An integer serves for a float that holds it exactly.
@@ -173,10 +172,7 @@ fn record(ty: &Type, fields: &Shared<[Field]>, text: &str) -> Result<Value, Stri
             .split_once([':', '='])
             .ok_or_else(|| format!("write a {ty} as `{{field: value, ..}}`"))?;
         let name = unquoted(name);
-        let Some(position) = fields
-            .iter()
-            .position(|field| plain(&field.name) == plain(name))
-        else {
+        let Some(position) = fields.iter().position(|field| are_alike(&field.name, name)) else {
             let names = fields.iter().map(|field| &field.name);
             return Err(format!(
                 "a {ty} has no field `{name}`: {}",
@@ -269,4 +265,22 @@ pub(crate) fn range(first: &str, rest: &str) -> Result<(RangeInclusive<u64>, u64
     };
     let empty = RangeInclusive::new(1, 0);
     Ok((last.map_or(empty, |last| first..=last), step))
+}
+
+/// The numbers of `0.5..=2:0.25`, given the text on each side of the dots.
+#[cfg(feature = "explain")]
+pub(crate) fn float_range(
+    first: &str,
+    rest: &str,
+) -> Result<impl Iterator<Item = f64> + use<>, String> {
+    let (end, step) = rest.split_once(':').unwrap_or((rest, "1"));
+    let (is_closed, end) = (end.starts_with('='), end.trim_start_matches('='));
+    let (first, end, step) = (float(first)?, float(end)?, float(step)?);
+    // Twelve digits take `0.1 + 2 * 0.1` to the `0.3` that was meant.
+    let rounded = |number: f64| format!("{number:.11e}").parse().unwrap_or(number);
+    if !(first.is_finite() && rounded(first + step) > rounded(first)) {
+        return Err("a step is above 0, and shows in twelve digits".to_owned());
+    }
+    let numbers = (0_u64..).map(move |steps| rounded(first + steps as f64 * step));
+    Ok(numbers.take_while(move |&number| number < end || is_closed && number == end))
 }

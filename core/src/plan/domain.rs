@@ -146,7 +146,7 @@ impl Domain {
             Type::Enum { variants, .. } => variants.iter().map(|it| it.number).collect(),
             _ => {
                 return Err(format!(
-                    "only numbers, booleans and enums can vary, and not `{ty}`"
+                    "only integers, booleans and enums can vary, and not `{ty}`: vary an index into a table of its values"
                 ));
             }
         };

@@ -5,7 +5,7 @@ use crate::{
     Model, Value,
     description::Type,
     interpret::{InterpretError, text},
-    suggest::advice,
+    suggest::{advice, are_alike},
 };
 use itertools::Itertools;
 use smallvec::SmallVec;
@@ -58,15 +58,6 @@ pub(super) fn part(ty: &Type, position: usize) -> &Type {
         | Type::Text
         | Type::Enum { .. } => ty,
     }
-}
-
-/// Whether two names are the same, but for letter case, `_`, `-` and spaces.
-pub(super) fn are_alike(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        let letters = name.bytes().filter(|it| !matches!(it, b'_' | b'-' | b' '));
-        letters.map(|it| it.to_ascii_lowercase())
-    }
-    letters(a).eq(letters(b))
 }
 
 /// Follows a whole name down from some members.

@@ -4,15 +4,15 @@ use super::{
     PlanError,
     alternatives::{Alternatives, Found},
     branch::Candidate,
-    bridge,
-    names::{self, are_alike},
+    bridge, names,
     solve::Problem,
 };
 use crate::{
     Amount, Model, Param, Value,
     description::Type,
-    interpret::Breakdown,
+    interpret::{Breakdown, Json},
     runtime::{Arena, FromValue},
+    suggest::are_alike,
 };
 use serde::{Serialize, Serializer};
 use std::{fmt, ops::Index, sync::Arc};
@@ -246,22 +246,9 @@ pub struct Named(pub Vec<(String, Value)>);
 
 impl Serialize for Named {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        fn json(value: &Value) -> serde_json::Value {
-            match value {
-                &Value::Number(number) => number.into(),
-                &Value::Bool(flag) => flag.into(),
-                &Value::Float(float) => float.into(),
-                Value::Text(text) => text[..].into(),
-                Value::Variant(variant) => names::snake_case(&variant.name).into(),
-                Value::List(items) => items.iter().map(json).collect(),
-                Value::Record(fields, parts) => fields
-                    .iter()
-                    .map(|it| &*it.name)
-                    .zip(parts.iter().map(json))
-                    .collect(),
-            }
-        }
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, json(value))))
+        let variables = self.0.iter();
+        serializer
+            .collect_map(variables.map(|(name, value)| (name, Json(value, names::snake_case))))
     }
 }
 

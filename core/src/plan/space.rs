@@ -2,13 +2,13 @@
 
 use super::{
     Domain, PlanError,
-    names::{self, are_alike, locate, parameters},
+    names::{self, locate, parameters},
 };
 use crate::{
     Model, Value,
     description::{Interval, Type},
     interpret::{InterpretError, text},
-    suggest::advice,
+    suggest::{advice, are_alike},
 };
 use itertools::Itertools;
 

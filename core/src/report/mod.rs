@@ -9,6 +9,7 @@ mod plot;
 #[cfg(any(feature = "schedule", feature = "trace"))]
 mod symbols;
 mod table;
+#[cfg(feature = "formats")]
 mod timeline;
 mod tree;
 
@@ -18,5 +19,6 @@ pub use plot::{Mark, Plot, PlotError, Scale, Series};
 #[cfg(any(feature = "schedule", feature = "trace"))]
 pub use symbols::short_name;
 pub use table::{Cell, RowStyle, Table};
+#[cfg(feature = "formats")]
 pub use timeline::{Span, Timeline, Track};
 pub use tree::{Kind, Tree};

@@ -28,7 +28,7 @@ pub enum Error {
     },
     /// A directive makes code that only an assembler can spell out.
     #[error(
-        "line {line}: `{directive}` hides instructions; flatten the file first:\n    {command}"
+        "line {line}: `{directive}` hides or moves instructions; flatten the file first:\n    {command}"
     )]
     NotFlat {
         /// Counted from 1.

@@ -76,10 +76,11 @@ pub enum Error {
     Changed,
 }
 
-/// A split whose lines end before its vertex has returned and its workers have exited.
+/// A split whose lines start inside its vertex, or end before that has returned and its workers have
+/// exited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error(
-    "the trace is cut: {} of tile {tile} is unfinished, as its lines end while the vertex still runs",
+    "the trace is cut: {} of tile {tile} is unfinished, as its lines start or end while the vertex runs",
     .split.map_or("a split".to_owned(), |split| format!("split {split}"))
 )]
 pub struct Unfinished {

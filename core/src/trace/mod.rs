@@ -34,6 +34,7 @@ mod diff;
 mod error;
 mod json;
 mod names;
+#[cfg_attr(not(all(feature = "compare", feature = "draft")), allow(dead_code))]
 pub(crate) mod nest;
 mod profile;
 mod program;

@@ -16,6 +16,7 @@ use cyclecast::{
     report::{Report, Section, Table},
     schedule::{
         Analysis, Difference, Error, Linear, MemoryFigures, Options, Program, Source, Trips,
+        UnknownOpcode,
     },
 };
 use serde::Serialize;
@@ -100,6 +101,18 @@ fn analyse<'p>(program: &'p Program<'p>, options: &Options) -> Result<Analysis<'
     Analysis::new(program, options).with_context(|| program.file().to_owned())
 }
 
+/// Any other instruction takes about the one slot that it is given.
+fn knows_every_product(program: &Program, unknown: &[UnknownOpcode]) -> Result<()> {
+    match unknown.iter().find(|it| it.opcode.contains("mfma")) {
+        Some(UnknownOpcode { opcode, line, .. }) => bail!(
+            "{}: line {line}: {} has no `{opcode}`, so the time cannot be predicted",
+            program.file(),
+            program.gpu().arch
+        ),
+        None => Ok(()),
+    }
+}
+
 /// Says which options replace an assumption about the waves, if one had to be made.
 fn with_hint(report: Report, mut sources: impl Iterator<Item = Source>) -> Report {
     match sources.any(|source| source == Source::Assumed) {
@@ -173,7 +186,8 @@ impl Args {
             &analysis,
             || with_hint(analysis.report(self.top), wave_sources(&analysis)),
             || analysis.listing(),
-        )
+        )?;
+        knows_every_product(program, &analysis.not_understood)
     }
 
     fn linear(&self, program: &Program) -> Result<()> {
@@ -183,7 +197,8 @@ impl Args {
         write(&self.timeline, output::Kind::Timeline, |out| {
             linear.write_timeline(out)
         })?;
-        self.show(&linear, report, || linear.listing())
+        self.show(&linear, report, || linear.listing())?;
+        knows_every_product(program, &linear.not_understood)
     }
 
     /// The trace holds its own code. A file beside it gives the target.

@@ -3,7 +3,7 @@
 use super::Costs;
 use crate::{
     calibrate::unknown::Unknown,
-    suggest::{advice, plain},
+    suggest::{advice, are_alike},
 };
 use itertools::Itertools;
 
@@ -18,7 +18,7 @@ impl Unknown {
     fn answers_to(&self, name: &str) -> bool {
         let (file, line) = name.rsplit_once(':').unwrap_or(("", name));
         let is_at = |own: &str, at: u32| line.parse() == Ok(at) && own.ends_with(file);
-        let is_named = |own: &str| plain(own) == plain(name);
+        let is_named = |own: &str| are_alike(own, name);
         let constant = self
             .constant
             .iter()

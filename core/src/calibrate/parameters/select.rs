@@ -15,7 +15,7 @@ use crate::{
     description::{self, ConstantId, Type},
     interpret::Arguments,
     load::{Constant, Written},
-    suggest::{advice, plain},
+    suggest::{advice, are_alike},
 };
 use itertools::Itertools;
 
@@ -113,18 +113,20 @@ impl<'s> Link<'s> {
         Target::Link(self.constant, self.part.clone())
     }
 
+    /// Whether what is written is the `..BASE` of a struct literal.
+    fn is_from_base(&self) -> bool {
+        let part = &self.written.part;
+        let mut all = self.constant.written.iter();
+        all.any(|it| it.part.len() > part.len() && it.part.starts_with(part))
+    }
+
     /// The text to replace with its value, and the name of its field if that text is the `..` of a
     /// struct literal that does not list it.
     fn place(&self) -> Option<(Extent, String, Option<String>)> {
-        let (Written { part, site, .. }, file) = (self.written, &self.constant.file);
-        let in_literal = self
-            .constant
-            .written
-            .iter()
-            .any(|it| it.part.len() > part.len() && it.part.starts_with(part));
+        let (site, file) = (&self.written.site, &self.constant.file);
         match self.rest() {
             [] => Some((Extent::new(file, site), site.text.clone(), None)),
-            [_] if in_literal => {
+            [_] if self.is_from_base() => {
                 let dots = Extent {
                     start: (site.start.0, site.start.1.checked_sub(2)?),
                     end: site.start,
@@ -155,6 +157,17 @@ impl Number<'_> {
             .iter()
             .skip(first)
             .find_or_last(|link| link.place().is_some())
+    }
+
+    /// Why fitting it would change another chip than the one that it is named in, if it would.
+    fn inherited(&self, first: usize) -> Option<String> {
+        let [own, base, ..] = self.chain.get(first..)? else {
+            return None;
+        };
+        (own.is_from_base() && own.place().is_none()).then(|| {
+            let (own, base) = (&own.constant.path, base.name());
+            format!("`{own}` takes it from `{base}`: fit that to change both, or write it out in `{own}`")
+        })
     }
 
     fn own_target(&self) -> Target {
@@ -209,6 +222,9 @@ impl Parameters {
                         "it is the same as `{}`",
                         parameters.unknowns[other].name
                     )));
+                }
+                if let Some(problem) = number.inherited(first) {
+                    return Err(refuse(problem));
                 }
                 let followers = numbers.iter().filter(|number| number.follows(&target));
                 check(followers, link, measurements).map_err(refuse)?;
@@ -322,7 +338,7 @@ fn find<'n, 's>(
     let tests: [&dyn Fn(&str) -> bool; 4] = [
         &|own| own == wanted,
         &|own| ends_so(own, wanted),
-        &|own| plain(own) == plain(wanted),
+        &|own| are_alike(own, wanted),
         &|own| ends_so(&own.to_lowercase(), &wanted.to_lowercase()),
     ];
     for test in tests {
@@ -465,7 +481,7 @@ fn presets<'s>(arguments: &Arguments, options: &'s Options) -> Vec<(Origin<'s>, 
             .presets
             .iter()
             .rev()
-            .find(|(name, _)| plain(name) == plain(&parameter.name));
+            .find(|(name, _)| are_alike(name, &parameter.name));
         let is_named = |it: &Origin, name: &str| {
             format!("::{}", it.constant.path)
                 .to_lowercase()

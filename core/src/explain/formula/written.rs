@@ -44,13 +44,9 @@ impl Translator<'_> {
             Term::Float(bits) => f64::from_bits(*bits).to_string(),
             Term::Text(text) => format!("{text:?}"),
             Term::Input(input) => self.input_name(*input).to_owned(),
-            Term::Index(depth) => match self
-                .reading
-                .names
-                .get(&id)
-                .filter(|name| self.is_free(name))
-            {
-                Some(name) => name.clone(),
+            Term::Index(depth) => match self.reading.names.get(&id) {
+                Some(name) if self.is_free(name) => name.clone(),
+                Some(name) => format!("{name}'"),
                 None => self
                     .unused_names(["i", "j", "k"])
                     .nth(*depth)
@@ -145,10 +141,15 @@ impl Translator<'_> {
 
     /// `repeat(x, y = 1, 0; while x < n: x, y = 2 * x, y + 1)`
     fn recurrence(&self, run: &Run) -> String {
+        // A loop that only assigns has a total that stays 0.
+        let (total, assigned) = run.variables.split_last().expect("a loop has a total");
+        let variables = assigned
+            .iter()
+            .chain(Some(total).filter(|it| it.next != it.own));
         let [own, first, next] = [0, 1, 2].map(|at| {
             self.list(
-                &run.variables
-                    .iter()
+                &variables
+                    .clone()
                     .map(|it| [it.own, it.first, it.next][at])
                     .collect_vec(),
             )

@@ -7,10 +7,10 @@ use crate::{
     interpret::{InterpretError, text},
     plan::{
         PlanError, Search,
-        names::{are_alike, fields, snake_case},
+        names::{fields, snake_case},
     },
     runtime::{Arena, FromValue},
-    suggest::advice,
+    suggest::{advice, are_alike},
 };
 use itertools::Itertools;
 

@@ -15,13 +15,14 @@ use links::Links;
 use prose::prose;
 use std::fmt::{self, Write};
 
-const HEAD: &str = r#"<!doctype html>
+impl Report {
+    /// What every page starts with.
+    pub const OPENING: &str = r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">"#;
 
-impl Report {
     /// The report as an HTML page, with charts that zoom, tables that sort, and places that link.
     ///
     /// ```
@@ -37,7 +38,8 @@ impl Report {
         let (title, style) = (text(&self.title), include_str!("page.css"));
         writeln!(
             page,
-            "{HEAD}\n<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>"
+            "{}\n<title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>",
+            Self::OPENING
         )?;
         if let Some(verdict) = &self.verdict {
             writeln!(page, "<p class=\"verdict\">{}</p>", prose(verdict))?;

@@ -161,7 +161,11 @@ impl Canvas<'_> {
         }
         for (position, (x, y)) in legend {
             let series = &self.plot.series[position];
-            Style::of(position).write_sample(svg, series.mark, (x, y))?;
+            let style = Style::of(position);
+            style.write_sample(svg, series.mark, (x, y))?;
+            if series.mark == Mark::Line && self.runs(series).iter().any(|run| run.len() == 1) {
+                style.write_dot(svg, (x + 14.0, y))?;
+            }
             writeln!(
                 svg,
                 r#"<text x="{}" y="{}">{}</text>"#,
@@ -235,10 +239,16 @@ impl Canvas<'_> {
         )
     }
 
-    fn write_series(&self, svg: &mut impl Write, series: &Series, style: &Style) -> fmt::Result {
+    /// The points from left to right, cut where one cannot be drawn.
+    fn runs(&self, series: &Series) -> Vec<Vec<(f64, f64)>> {
         let mut points = series.points.clone();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for run in points.split(|&point| !self.plot.can_draw(point)) {
+        let runs = points.split(|&point| !self.plot.can_draw(point));
+        runs.map(<[_]>::to_vec).collect()
+    }
+
+    fn write_series(&self, svg: &mut impl Write, series: &Series, style: &Style) -> fmt::Result {
+        for run in self.runs(series) {
             match series.mark {
                 Mark::Line if run.len() > 1 => {
                     style.write_line(svg, run.iter().map(|point| self.at(point)))?

@@ -32,15 +32,6 @@ impl Cell {
         Self::Link(Box::new((text.into(), place)))
     }
 
-    /// Its text as it was given, if it is no number.
-    pub(in crate::report) fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            Self::Link(link) => Some(&link.0),
-            _ => None,
-        }
-    }
-
     /// Its size, for a bar. It is 0 if it is no number.
     pub(in crate::report) fn size(&self) -> f64 {
         match *self {

@@ -17,8 +17,8 @@ const STEPS_PER_INSTRUCTION: usize = 64;
 /// An address of code, in a pair of registers.
 #[derive(Clone, Copy)]
 pub(super) struct TakenAddress {
-    /// The position that it points to.
-    pub target: usize,
+    /// The position that it points to, unless a register was added to it.
+    pub target: Option<usize>,
     pub registers: Registers,
     /// The position of the instruction that completes it.
     pub ready: usize,
@@ -41,7 +41,7 @@ pub(super) fn follow(
 ) -> Result<(), usize> {
     let mut steps = STEPS_PER_INSTRUCTION * instructions.len().max(100_000);
     for address in addresses {
-        let mut pending = vec![(address.ready + 1, address.registers, Some(address.target))];
+        let mut pending = vec![(address.ready + 1, address.registers, address.target)];
         let mut queued = FxHashSet::default();
         while let Some((start, registers, mut target)) = pending.pop() {
             for (position, instruction) in instructions.iter().enumerate().skip(start) {

@@ -57,7 +57,8 @@ pub(super) fn link<'a>(listing: &mut Listing<'a>) -> Result<Links<'a>, Error> {
                     .extend(callee.map(|label| (position, vec![label.position])));
             }
             _ if instruction.operation.is(Traits::GETS_PC) => {
-                addresses.extend(linker.taken_address(position).map(|taken| taken.1));
+                let named = linker.taken_address(position).map(|taken| taken.1);
+                addresses.extend(named.or_else(|| linker.computed_address(position)));
             }
             _ => {}
         }
@@ -198,11 +199,29 @@ impl<'a> Linker<'_, 'a> {
             .find(|&at| self.starts_with(at, "s_addc_") && writes(at));
         let borrow = || window.clone().find(|&at| self.starts_with(at, "s_subb_"));
         let address = TakenAddress {
-            target: label.position,
+            target: Some(label.position),
             registers,
             ready: high.or_else(borrow).or(low)?,
         };
         Some((label, address))
+    }
+
+    /// The address of an `s_getpc` that has a register added to it, as for a jump into a table.
+    fn computed_address(&self, origin: usize) -> Option<TakenAddress> {
+        let instructions = &self.listing.instructions;
+        let registers = instructions[origin].operation.operands[0];
+        let mut window = origin + 1..instructions.len().min(origin + LONG_BRANCH_WINDOW);
+        let ready =
+            window.find(|&at| instructions[at].operation.operands[0].overlaps(registers))?;
+        let added = &instructions[ready].operation.sources()[..2];
+        added
+            .iter()
+            .all(|it| it.count() > 0)
+            .then_some(TakenAddress {
+                target: None,
+                registers,
+                ready,
+            })
     }
 
     /// The place that an addition gives, as a distance from the end of the `s_getpc` at `origin`.

@@ -17,6 +17,7 @@ mod program;
 mod reader;
 mod recent;
 mod resources;
+mod sections;
 mod statements;
 mod symbols;
 mod target;

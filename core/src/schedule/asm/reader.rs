@@ -6,6 +6,7 @@ use super::{
     objdump::{self, Line, Object},
     recent::Recent,
     resources::Declarations,
+    sections::Sections,
     statements::{Statement, Statements},
     target::Selection,
 };
@@ -54,21 +55,13 @@ pub(super) struct Listing<'a> {
     pub resources: Declarations<'a>,
 }
 
-/// Whether the current section, and the one before it, hold code.
-#[derive(Clone, Copy)]
-struct Sections {
-    in_code: bool,
-    previous: bool,
-}
-
 struct Reader<'a> {
     /// The start of an llvm-mc command on this file.
     assembler: String,
     statements: Statements<'a>,
     decoder: Decoder<'a>,
     recent: Recent,
-    sections: Sections,
-    pushed: Vec<Sections>,
+    sections: Sections<'a>,
     listing: Listing<'a>,
 }
 
@@ -78,11 +71,7 @@ pub(super) fn read<'a>(file: &str, selection: &Selection<'a>) -> Result<Listing<
         assembler: assembler(file, selection),
         statements: Statements::new(selection.text, selection.first_line),
         decoder: Decoder::new(selection.gpu.arch),
-        sections: Sections {
-            in_code: true,
-            previous: true,
-        },
-        pushed: Vec::new(),
+        sections: Sections::new(),
         recent: Recent::new(),
         listing: Listing::default(),
     };
@@ -169,7 +158,7 @@ impl<'a> Reader<'a> {
     }
 
     fn label(&mut self, name: &'a str) {
-        if self.sections.in_code {
+        if self.sections.in_code() {
             let position = self.listing.instructions.len();
             self.listing.labels.push(Label { name, position });
         }
@@ -213,27 +202,18 @@ impl<'a> Reader<'a> {
                 let value = self.decoder.symbols.evaluate(&mut cursor);
                 self.listing.resources.set(field, value.ok());
             }
-            "text" => self.switch_section(true),
-            "data" | "rodata" | "bss" => self.switch_section(false),
-            "section" => self.switch_section(holds_code(cursor)),
-            "pushsection" => {
-                self.pushed.push(self.sections);
-                self.switch_section(holds_code(cursor));
+            switch if Sections::DIRECTIVES.contains(&switch) => {
+                if !self
+                    .sections
+                    .follow(switch, cursor, &self.listing.instructions)
+                {
+                    return Err(self.needs_disassembly(name, line));
+                }
             }
-            "popsection" => self.sections = self.pushed.pop().unwrap_or(self.sections),
-            "previous" => self.switch_section(self.sections.previous),
             block if OPAQUE_BLOCKS.contains(&block) => self.skip_block(block, line)?,
             "fill" if self.is_padding(cursor) => {}
-            raw if self.sections.in_code && is_raw(raw) => {
-                let command = format!(
-                    "{} -filetype=obj -o flat.o && llvm-objdump -d --mcpu={} flat.o > flat.s",
-                    self.assembler, self.decoder.arch,
-                );
-                return Err(Error::NotFlat {
-                    line,
-                    directive: name.to_owned(),
-                    command,
-                });
+            raw if self.sections.in_code() && is_raw(raw) => {
+                return Err(self.needs_disassembly(name, line));
             }
             other
                 if matches!(other, "macro" | "rept" | "rep" | "irp" | "irpc" | "include")
@@ -262,11 +242,16 @@ impl<'a> Reader<'a> {
         Err(Error::Syntax { line, problem })
     }
 
-    fn switch_section(&mut self, in_code: bool) {
-        self.sections = Sections {
-            in_code,
-            previous: self.sections.in_code,
-        };
+    fn needs_disassembly(&self, directive: &str, line: u32) -> Error {
+        let command = format!(
+            "{} -filetype=obj -o flat.o && llvm-objdump -d --mcpu={} flat.o > flat.s",
+            self.assembler, self.decoder.arch,
+        );
+        Error::NotFlat {
+            line,
+            directive: directive.to_owned(),
+            command,
+        }
     }
 
     /// Whether `.fill count, size, value` only pads after code that has ended.
@@ -299,11 +284,4 @@ fn assembler(file: &str, selection: &Selection) -> String {
         true => format!("{command} {file}"),
         false => format!("{command} '{}'", file.replace('\'', r"'\''")),
     }
-}
-
-/// Whether the arguments of `.section` name code or flag it as executable.
-fn holds_code(mut cursor: Cursor<'_>) -> bool {
-    let name = cursor.name();
-    let flags = cursor.rest().split('"').nth(1).unwrap_or_default();
-    name.starts_with(".text") || name == ".hsatext" || flags.contains('x')
 }

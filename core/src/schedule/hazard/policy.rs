@@ -136,7 +136,13 @@ impl Baseline {
 }
 
 fn key(rule: &str, instruction: &str, after: &str) -> Key {
-    (rule.to_owned(), one_line(instruction), one_line(after))
+    (rule.to_owned(), spelling(instruction), spelling(after))
+}
+
+/// An instruction without what differs between typists, and between source and disassembly.
+fn spelling(instruction: &str) -> String {
+    let text = instruction.split(',').map(one_line).join(", ");
+    text.replacen("_e32 ", " ", 1).replacen("_e64 ", " ", 1)
 }
 
 fn key_of(hazard: &Hazard) -> Key {

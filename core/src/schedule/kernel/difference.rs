@@ -251,6 +251,7 @@ impl Difference {
             "",
         ])
         .meaning("waves after", "On the whole compute unit.")
+        .meaning("change", "In the time for each resident wave.")
         .heat("change");
         for LoopChange { old, new, percent } in &self.loops {
             let Some(named) = new.as_ref().or(old.as_ref()) else {

@@ -13,6 +13,8 @@ pub(super) type Region = Option<usize>;
 pub(super) struct Block<'a> {
     /// Its instructions' positions in the program.
     pub range: Range<usize>,
+    /// About how long it takes: its instructions' slots, or their passes through the matrix unit.
+    pub slots: u64,
     /// The name by which a branch knows it.
     pub label: Option<&'a str>,
     /// Whether control may leave the function at its end.
@@ -37,6 +39,9 @@ impl<'a> Graph<'a> {
             .array_windows()
             .map(|&[start, end]| Block {
                 range: start..end,
+                slots: (program.instructions()[start..end].iter())
+                    .map(|it| u64::from(it.slots().max(it.passes())))
+                    .sum(),
                 label: None,
                 leaves: false,
             })

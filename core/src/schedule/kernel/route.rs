@@ -1,13 +1,13 @@
 //! Picks one path through a function, and one round each of its loops.
 //!
-//! The path is the longest: it passes the most code in loops, and then the most instructions. So
+//! The path is the longest: it passes the most code in loops, and then the most slots. So
 //! it enters a loop that a guard could skip, and takes the dearer arm of an `if`. Loops whose
 //! trips are given come before all that, as they are known to run.
 
 use super::graph::{Graph, Region};
 use itertools::Itertools;
 
-/// Work in loops with given trips, then code in loops, then instructions, in one number.
+/// Work in loops with given trips, then code in loops, then slots, in one number.
 type Length = u128;
 /// Trips count up to this many, so that a length cannot overflow.
 const MAX_TRIPS: u64 = 1 << 28;
@@ -51,7 +51,10 @@ impl<'g> Routes<'g> {
                     (graph.blocks[block].range.len() as Length) << 32;
             }
         }
-        let mut weights = lengths.clone();
+        let mut weights =
+            Vec::from_iter(lengths.iter().zip(&graph.blocks).map(|(length, block)| {
+                length - block.range.len() as Length + Length::from(block.slots)
+            }));
         for (id, inner) in graph.forest.loops.iter().enumerate() {
             let work = Length::from(trips(id).min(MAX_TRIPS)) * (lengths[inner.head] >> 32);
             for around in graph.loops_around(inner.head) {

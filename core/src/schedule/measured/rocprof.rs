@@ -4,7 +4,7 @@
 use crate::{
     schedule::Error,
     sheet::{Row, Sheet},
-    suggest::plain,
+    suggest::{are_alike, plain},
 };
 use serde::{
     Deserialize, Deserializer,
@@ -219,7 +219,7 @@ struct Columns {
 impl Columns {
     fn find(header: &[String]) -> Result<Self, Error> {
         let find = |name: &str| {
-            let column = header.iter().position(|field| plain(field) == plain(name));
+            let column = header.iter().position(|field| are_alike(field, name));
             column.ok_or_else(|| problem(format!("the header has no column `{name}`")))
         };
         Ok(Self {

@@ -10,7 +10,7 @@ use super::{
     log::Logs,
     work::{Port, Work},
 };
-use crate::schedule::isa::Counter;
+use crate::schedule::{Class, isa::Counter};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -228,7 +228,13 @@ impl Logs<'_> {
                 Work::Barrier => Resource::Barrier,
                 _ => Resource::Issue,
             });
-            up_to(slot - u64::from(record.wait), own);
+            // The stall of a taken branch falls on the instruction that it goes to.
+            let before = &course.path[step.checked_sub(1).unwrap_or(course.path.len() - 1)];
+            let stall = match before.class() {
+                Class::Branch | Class::Jump => Doing::Using(Resource::Issue),
+                _ => own,
+            };
+            up_to(slot - u64::from(record.wait), stall);
             match work {
                 _ if record.wait == 0 => {}
                 Work::Unit {

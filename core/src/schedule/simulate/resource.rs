@@ -56,7 +56,9 @@ impl Resource {
             Self::Scalar => "Move scalar arithmetic out of the loop.",
             Self::Issue => "Remove nops, stalls and branches, or fit more waves.",
             Self::LdsBandwidth => "Move fewer bytes through LDS, or spread its accesses out.",
-            Self::LdsLatency => "Read LDS further ahead of the wait, or fit more waves.",
+            Self::LdsLatency => {
+                "Read LDS or scalar memory further ahead of the wait, or fit more waves."
+            }
             Self::MemoryBandwidth => {
                 "Load fewer bytes for each iteration, or spread the loads out."
             }

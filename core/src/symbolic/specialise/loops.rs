@@ -14,6 +14,8 @@ const MAX_CHAINED: u64 = 16;
 /// How many trips that may or may not happen are written out for a planner. A loop that halves a
 /// `u64` has no more.
 const MAX_UNCERTAIN: u64 = 65;
+/// How many carried variables of a formula keep their names.
+const MAX_NAMED: usize = 24;
 
 /// An index, and the kind of number that the body gives.
 type Head = (Var, NumberKind);
@@ -234,6 +236,39 @@ impl Walker<'_> {
         self.recurrence(frame, it, total)
     }
 
+    /// A term for each variable that a loop carries. In a formula it has the variable's name, so it
+    /// serves no other: those count down from the last index that a term can depend on.
+    fn carriers(&mut self, names: &[&str]) -> Vec<Id> {
+        let depth = self.loops;
+        let carrier = |(at, &name): (usize, &&str)| {
+            let Some(reader) = self
+                .reader
+                .as_mut()
+                .filter(|it| it.carried.len() < MAX_NAMED)
+            else {
+                return self.terms.add(Term::Index(depth + at));
+            };
+            let key = (
+                name.to_owned(),
+                depth,
+                names[..at].iter().filter(|&&it| it == name).count(),
+            );
+            let namesakes = reader.carried.iter().filter(|it| it.0 == name).count();
+            let known = reader.carried.iter().position(|it| *it == key);
+            let slot = known.unwrap_or_else(|| {
+                reader.carried.push(key);
+                reader.carried.len() - 1
+            });
+            let own = self.terms.add(Term::Index(u64::BITS as usize - 2 - slot));
+            reader.names.entry(own).or_insert_with(|| match namesakes {
+                0 => name.to_owned(),
+                earlier => format!("{name}{}", earlier + 1),
+            });
+            own
+        };
+        names.iter().enumerate().map(carrier).collect()
+    }
+
     /// The trips that remain, as one term.
     fn recurrence(&mut self, frame: &Frame, it: Stateful, total: Id) -> Walked {
         let mut vars = it.body.carried();
@@ -252,9 +287,11 @@ impl Walker<'_> {
                 .collect::<Vec<_>>()
         };
         let (first, depth) = (state(self, total), self.loops);
-        let own: Vec<_> = (depth..depth + first.len())
-            .map(|depth| self.terms.add(Term::Index(depth)))
-            .collect();
+        let names = vars
+            .iter()
+            .map(|var| &*frame.definition.variables[var.index()].name);
+        let names = Vec::from_iter(names.chain(["total"]));
+        let own = self.carriers(&names);
         vars.iter()
             .zip(&own)
             .for_each(|(&var, &own)| self.bind(frame, var, own));
@@ -273,13 +310,9 @@ impl Walker<'_> {
             (_, Err(_)) => (Id::ZERO, own.clone()),
         };
 
-        let names = vars
-            .iter()
-            .map(|var| frame.definition.variables[var.index()].name.clone())
-            .chain(["total".to_owned()]);
         let variables =
             itertools::izip!(names, own, first, next).map(|(name, own, first, next)| Carried {
-                name,
+                name: name.to_owned(),
                 own,
                 first,
                 next,
@@ -288,17 +321,6 @@ impl Walker<'_> {
             test,
             variables: variables.collect(),
         };
-        if let Some(reader) = &mut self.reader {
-            for Carried { name, own, .. } in &run.variables {
-                let is_taken = reader
-                    .names
-                    .iter()
-                    .any(|(&id, other)| other == name && self.terms.indices(id) != 0);
-                if !is_taken {
-                    reader.names.entry(*own).or_insert_with(|| name.clone());
-                }
-            }
-        }
         let whole = self.terms.add(Term::Run(run.clone().into()));
         let last = run
             .variables

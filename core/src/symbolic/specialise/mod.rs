@@ -67,6 +67,7 @@ pub(crate) fn specialise_for_reading(
         loops,
         facts: facts::Facts::default(),
         names: FxHashMap::default(),
+        carried: Vec::new(),
     };
     let mut walker = Walker {
         reader: Some(reader),
@@ -151,6 +152,8 @@ struct Walker<'a> {
 struct Reader {
     loops: Loops,
     facts: facts::Facts,
+    /// The variables that loops carry: the name, the depth, and which of that name in its loop.
+    carried: Vec<(String, usize, usize)>,
     names: FxHashMap<Id, String>,
 }
 

@@ -41,6 +41,10 @@ struct Split {
     address: u64,
     /// The context that entered the vertex, once one has.
     entered_by: Option<u8>,
+    /// Whether its first line is a worker's or lies inside a vertex, and is no entry.
+    starts_inside: bool,
+    /// Whether the supervisor has run the end of a vertex whose start is not in the trace.
+    lacks_start: bool,
     /// Whether the supervisor has jumped to a register's address outside all calls, as a return does.
     has_returned: bool,
     /// The cycle since which the clock has run without a break, and the cycles before that.
@@ -56,6 +60,9 @@ impl Split {
             label: site.label.clone(),
             address: site.address,
             entered_by: line.role.contains(Role::ENTRY).then_some(line.context),
+            starts_inside: !line.role.contains(Role::ENTRY)
+                && (line.context != 0 || site.has_vertex_label()),
+            lacks_start: false,
             has_returned: false,
             since: line.cycle,
             earlier_cycles: 0,
@@ -219,6 +226,7 @@ impl Tile {
         if last.entered_by.is_none() && next.entered_by.is_some() {
             // What ran before the first vertex counts with it.
             (next.number, next.earlier_cycles) = (last.number, last.cycles(self.clock));
+            next.lacks_start = self.lacks_start(&shared.steps);
         } else {
             let is_kept = match shared.keep {
                 Keep::EverySplit => true,
@@ -240,6 +248,11 @@ impl Tile {
         Ok(self.history.records)
     }
 
+    fn lacks_start(&self, steps: &Steps<'_>) -> bool {
+        let split = &self.history.split;
+        split.lacks_start || split.starts_inside && steps.node(self.at[0]).is_some()
+    }
+
     /// Whether the split under way has ended: its workers have exited, and its vertex has returned.
     /// Workers' lines alone, with no entry, are an excerpt whose end cannot be told.
     fn is_finished(&self, steps: &Steps<'_>) -> bool {
@@ -257,7 +270,7 @@ impl Tile {
     }
 
     fn end_split(&mut self, steps: &Steps<'_>) {
-        let unfinished = u64::from(!self.is_finished(steps));
+        let unfinished = u64::from(self.lacks_start(steps) || !self.is_finished(steps));
         let History {
             split, vertices, ..
         } = &mut *self.history;

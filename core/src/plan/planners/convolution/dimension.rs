@@ -3,8 +3,6 @@
 //! The input, the kernel and the output each lie along an [`Axis`]. A *tap* is a multiply of stored
 //! elements: an output at position `o` takes the weight at `k` times the input at `o + k`.
 
-use num_integer::Integer;
-
 /// Where a tensor's elements lie along a dimension. They are truncated, then spread out, then
 /// padded, then flipped. Each pair is the lower end and then the upper end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +105,16 @@ impl Progression {
     }
 }
 
+/// The greatest common divisor, and a factor that takes `a` to it modulo `b`.
+fn bezout(a: i64, b: i64) -> (i64, i64) {
+    let (mut last, mut next) = ((a, 1), (b, 0));
+    while next.0 != 0 {
+        let times = last.0 / next.0;
+        (last, next) = (next, (last.0 - times * next.0, last.1 - times * next.1));
+    }
+    last
+}
+
 /// The ways to take a number from each of three progressions so that their sum is 0.
 struct ZeroSums {
     count: u64,
@@ -120,18 +128,18 @@ impl ZeroSums {
         let mut order = [0, 1, 2];
         order.sort_by_key(|&which| progressions[which].count);
         let [a, b, c] = order.map(|which| progressions[which]);
-        let euclid = b.step.extended_gcd(&c.step);
-        let period = c.step / euclid.gcd;
+        let (gcd, inverse) = bezout(b.step, c.step);
+        let period = c.step / gcd;
 
         let (mut count, mut unused) = (0, [[u64::MAX; 2]; 3]);
         for i in 0..a.count {
             // Solves `j * b.step + k * c.step == rest`, whose solutions `j` are a period apart.
             let rest = -(a.first + i * a.step + b.first + c.first);
-            if rest % euclid.gcd != 0 {
+            if rest % gcd != 0 {
                 continue;
             }
-            let solution = (rest / euclid.gcd % period) * euclid.x;
-            let least = Integer::div_ceil(&(rest - (c.count - 1) * c.step), &b.step).max(0);
+            let solution = (rest / gcd % period) * inverse;
+            let least = -((c.count - 1) * c.step - rest).div_euclid(b.step).min(0);
             let most = rest.div_euclid(b.step).min(b.count - 1);
             let first = least + (solution - least).rem_euclid(period);
             let last = most - (most - solution).rem_euclid(period);
@@ -168,7 +176,8 @@ pub struct Dimension {
 impl Dimension {
     /// For a kernel that is no longer than the input.
     pub(super) fn new(input: Axis, kernel: Axis, stride: u64) -> Self {
-        let (steps, left_over) = (input.length() - kernel.length()).div_rem(&stride);
+        let spare = input.length() - kernel.length();
+        let (steps, left_over) = (spare / stride, spare % stride);
         let output = Axis {
             dilation: stride,
             padding: [0, left_over],

@@ -13,7 +13,7 @@ pub(crate) use time::MEANINGS;
 use super::{Analysis, Body, Kernel, Linear, Measure, Timing};
 use crate::{
     report::{Cell, Chart, Kind, Report, Table, Tree, short_name},
-    schedule::{Class, MemorySystem, Program, asm::unknown_opcodes_note},
+    schedule::{Class, MemorySystem, Program, UnknownOpcode, asm::unknown_opcodes_note},
 };
 use cells::{Ranked, line_link, name_link, text_link};
 use itertools::Itertools;
@@ -27,6 +27,16 @@ fn start(program: &Program, timing: Timing, memory: &MemorySystem) -> Report {
             format!("{}, with the {} observer", program.gpu(), timing.observer),
         )
         .made_from("memory", memory_figures(memory))
+}
+
+/// A verdict, after a warning if it rests on code that was not understood.
+fn doubted(verdict: String, unknown: &[UnknownOpcode]) -> String {
+    match unknown.first() {
+        Some(UnknownOpcode { opcode, line, .. }) => format!(
+            "`{opcode}` (line {line}) is not understood, so this may be far too low. {verdict}"
+        ),
+        None => verdict,
+    }
 }
 
 fn with_tables(report: Report, tables: impl IntoIterator<Item = Table>) -> Report {
@@ -103,8 +113,8 @@ impl Analysis<'_> {
         let main =
             kernels().min_by_key(|(kernel, tree)| Reverse((kernel.ends_program, tree.inclusive)));
         let (main, main_tree) = main.expect("a program has a function");
-        let mut report =
-            start(program, self.timing, &self.memory).verdict(verdict(main, main_tree));
+        let mut report = start(program, self.timing, &self.memory)
+            .verdict(doubted(verdict(main, main_tree), &self.not_understood));
         for (kernel, tree) in kernels() {
             let part = Report::new(verdict(kernel, tree)).note(kernel.waves_note());
             let part = with_tables(part, time::tables(&kernel.timed(program), program, top));
@@ -153,11 +163,9 @@ impl Linear<'_> {
             issue_slots: run.slots,
             prediction,
         };
+        let verdict = notes::verdict("From top to bottom, with no branch taken, it", prediction);
         let report = start(self.program, self.timing, &self.memory)
-            .verdict(notes::verdict(
-                "From top to bottom, with no branch taken, it",
-                prediction,
-            ))
+            .verdict(doubted(verdict, &self.not_understood))
             .note(notes::waves_note(
                 &prediction.residency,
                 self.occupancy.as_ref(),
