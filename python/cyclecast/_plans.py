@@ -19,19 +19,21 @@ class Plan(Result, Mapping[str, Any]):
     was not, `gaps` says by how much a plan that it did not see may be better.
     """
 
-    def __init__(self, ranking: _native.Ranking, place: int, line: "_native._Line") -> None:
+    def __init__(
+        self, ranking: _native.Ranking, place: int, line: "_native._Line", varied: Sequence[str]
+    ) -> None:
         super().__init__(partial(ranking.render, place))
         variables, cost, gaps = line
-        self._variables = dict(variables)
+        self._variables, self._varied = dict(variables), varied
         self.objectives = ranking.objectives()
         self.cost: list[Cost] = cost
         self.optimal = gaps is None
         self.gaps: list[Cost] = gaps or [0] * len(cost)
 
     def __getitem__(self, name: str) -> Any:
-        # A field goes by its own name where that is clear, but may be asked for by its path.
-        own = name if name in self._variables else name.rpartition(".")[2]
-        return self._variables[own if own in self._variables else name]
+        # A field goes by its own name where that is clear, but may have been varied by its path.
+        is_path = name in self._varied and name not in self._variables
+        return self._variables[name.rpartition(".")[2] if is_path else name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._variables)
@@ -61,9 +63,10 @@ class Plan(Result, Mapping[str, Any]):
 class Ranking(Result, Sequence[Plan]):
     """The best plans or the Pareto front, the least first."""
 
-    def __init__(self, ranking: _native.Ranking) -> None:
+    def __init__(self, ranking: _native.Ranking, varied: Sequence[str]) -> None:
         super().__init__(partial(ranking.render, None))
-        self._plans = [Plan(ranking, place, line) for place, line in enumerate(ranking.plans())]
+        lines = enumerate(ranking.plans())
+        self._plans = [Plan(ranking, place, line, varied) for place, line in lines]
         self.optimal = self._plans[0].optimal
 
     @overload
@@ -136,5 +139,5 @@ def plan(
         search = _native.Search.of_models(goal, others, limits, known, free, poplibs)
     count = None if pareto else 1 if top is None else max(top, 0)
     seconds = None if budget is None else timedelta(seconds=budget)
-    ranking = Ranking(search.run(count, list((pin or {}).items()), seconds))
+    ranking = Ranking(search.run(count, list((pin or {}).items()), seconds), list(vary or {}))
     return ranking if pareto or top is not None else ranking[0]

@@ -52,6 +52,14 @@ def test_the_estimators_default_to_the_commands_target() -> None:
     assert estimators.ctc_alpha(steps=2, symbols=10, final_blank=True) == 897
 
 
+def test_fields_as_keywords_make_a_struct() -> None:
+    fields = {"steps": 1, "symbols": 10, "final_blank": True}
+    assert estimators.ctc_alpha(**fields) == estimators.ctc_alpha(fields) == 457
+    assert estimators.ctc_alpha({**fields, "steps": 9}, steps=1) == 457
+    with pytest.raises(TypeError, match="final_blank"):
+        estimators.ctc_alpha(steps=1, symbols=10)
+
+
 def test_outside_the_domain(kernels: Models) -> None:
     with pytest.raises(
         ValueError, match=r"two tiles of 40000 bytes do not fit \(.*kernel.rs:\d+\)"

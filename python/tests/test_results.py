@@ -69,6 +69,13 @@ def test_domains(kernels: Models) -> None:
             cyclecast.plan(kernels.scale, rows=6, vary={"vectors": vectors})
 
 
+def test_a_field_is_found_by_the_path_that_it_was_varied_by(kernels: Models) -> None:
+    known = {"chip": "SMALL", "elements": 4096, "tile": 256, "width": "Word"}
+    plan = cyclecast.plan(kernels.stream, set=known, vary={"chip.cores": range(1, 5)})
+    assert plan["chip.cores"] == plan["cores"] == 4
+    assert "other.cores" not in plan
+
+
 def test_a_built_in_problem() -> None:
     assert cyclecast.plan("matmul", m=512, k=768, n=3072, max_serial=4).cost == [39_492, 95_488]
     layer = {"batch": 4, "channels": 16, "input": (28, 28), "kernel": 3, "stride": 2}

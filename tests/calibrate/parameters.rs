@@ -450,6 +450,23 @@ fn a_name_must_stand_for_one_number_that_all_rows_share() {
     }
 }
 
+#[test]
+fn a_fit_never_changes_another_chip_unasked() {
+    let text = "
+        #[derive(Clone, Copy, Param)] struct Dram { rate: f64 }
+        #[derive(Clone, Copy, Param)] struct Chip { cores: u32, dram: Dram }
+        const SMALL: Chip = Chip { cores: 1, dram: Dram { rate: «16.0|12.8» } };
+        const BIG: Chip = Chip { cores: 4, ..SMALL };
+        #[model] const fn kernel(chip: &Chip, n: u64) -> f64 { cost!(n as f64 / chip.dram.rate); }";
+    let case = |fit| Case::new(text, "chip=BIG n=1..=1000000", fit);
+    let error = case(&["chip.dram.rate"]).try_run().unwrap_err().to_string();
+    assert!(
+        error.contains("`BIG` takes it from `SMALL.dram.rate`"),
+        "{error}"
+    );
+    case(&["SMALL.dram.rate"]).check();
+}
+
 const WIDTH: u64 = 8;
 
 #[cyclecast::opaque]

@@ -107,6 +107,50 @@ fn a_sweep_is_a_table_a_csv_or_a_plot() {
     );
 }
 
+#[cyclecast::model]
+const fn two_loops(n: u64, rate: f64) -> f64 {
+    let mut load = 0;
+    for i in 0..n {
+        load = load / 2 + i;
+    }
+    cost!(load as f64 * rate);
+    let mut width = n;
+    while width > 1 {
+        width = width.div_ceil(4);
+        cost!(9);
+    }
+}
+
+#[test]
+fn each_loop_of_a_formula_has_its_own_names() {
+    let arguments = cyclecast::interpret::Arguments::new(two_loops::MODEL);
+    let formula = cyclecast::explain::Formula::of(&arguments)
+        .unwrap()
+        .to_string();
+    for repeat in ["repeat(i, load = 0, 0;", "repeat(width, total = n, 0;"] {
+        assert!(formula.contains(repeat), "{formula}");
+    }
+}
+
+#[test]
+fn a_float_sweeps_over_a_range_of_decimals() {
+    let rates = |range| {
+        let arguments = cyclecast::interpret::Arguments::new(two_loops::MODEL);
+        let mut sweep = cyclecast::explain::Sweep::new(arguments);
+        sweep.parse("n", "2")?.parse("rate", range)?;
+        let rows = serde_json::to_value(sweep.run()?).unwrap();
+        let rates = rows
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["arguments"]["rate"].as_f64().unwrap());
+        Ok::<Vec<_>, cyclecast::explain::SweepError>(rates.collect())
+    };
+    assert_eq!(rates("0.1..=0.3:0.1").unwrap(), [0.1, 0.2, 0.3]);
+    assert_eq!(rates("1..3").unwrap(), [1.0, 2.0]);
+    assert!(rates("1..3:0").is_err());
+}
+
 #[test]
 fn models_lists_parameters_and_docs() {
     assert_eq!(

@@ -151,7 +151,11 @@ impl<'p> Parser<'p> {
             Expr::Path(path) if path.path.is_ident("cost") || path.path.is_ident("require") => {
                 &format!("this is a macro: write `{}!(..)`", text(path))
             }
-            Expr::Path(path) if path.qself.is_none() => return Some(&path.path),
+            Expr::Path(path) if path.qself.is_none() => {
+                // A closure that is called has an error of its own, and is not unused too.
+                path.path.get_ident().and_then(|name| self.lookup(name));
+                return Some(&path.path);
+            }
             _ => "a model calls only other models, helpers and `#[opaque]` functions, by name",
         };
         self.refuse(&it.func, it, message);
