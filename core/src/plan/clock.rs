@@ -26,6 +26,24 @@ pub(super) type Watcher = Arc<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync
 pub(super) const WORK_PER_LOOK: u64 = 200_000;
 const TIME_PER_WATCH: Duration = Duration::from_millis(50);
 
+/// How a turn of one way to search ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Turn {
+    Finished,
+    /// Its work is used up. The next turn goes on from there.
+    Paused,
+    /// The clock has stopped the search.
+    Stopped,
+    /// The problem is too large for this way after all, or the graph cannot price it.
+    Failed,
+}
+
+impl Turn {
+    pub fn ends_search(self) -> bool {
+        matches!(self, Self::Finished | Self::Stopped)
+    }
+}
+
 pub(super) struct Clock {
     start: Instant,
     budget: Option<Duration>,

@@ -21,7 +21,7 @@
 
 // A `statement` makes a `space` of variables, and `bridge` specialises its models to a `graph`.
 // `relax` writes that graph's bounds to a tape, on which `branch` searches. `solve` drives one search,
-// in `parts` where it can, and `alternatives` drives several.
+// in `parts` or in `stages` where it can, and `alternatives` drives several.
 mod alternatives;
 mod bounds;
 mod branch;
@@ -41,6 +41,7 @@ mod relax;
 mod search;
 mod solve;
 mod space;
+mod stages;
 mod statement;
 mod summary;
 mod verify;

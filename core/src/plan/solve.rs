@@ -4,12 +4,13 @@ use super::{
     PlanError,
     branch::{Axis, Branching, Kept, Keys, Least, Price, Task},
     bridge::{self, Specialised},
-    clock::{Clock, Progress, WORK_PER_LOOK},
+    clock::{Clock, Progress, Turn, WORK_PER_LOOK},
     derived,
     graph::{End, Evaluator, Graph, Id, Node, Range},
-    parts::{InParts, Layout, Turn},
+    parts::{InParts, Layout},
     relax::Question,
     space::Space,
+    stages::{InStages, Stages},
     statement::Statement,
 };
 use crate::{
@@ -18,14 +19,17 @@ use crate::{
     interpret::InterpretError,
 };
 use smallvec::SmallVec;
+use std::cell::LazyCell;
 
 /// The most values of a variable that are tried, to see if all divide a number.
 const MAX_DIVISORS: u64 = 2048;
 
 /// The work, in steps of a tape, after which a search looks for parts. It takes about a millisecond.
 const FIRST_TURN: u64 = 3 * WORK_PER_LOOK;
-/// How many times as much work the search in parts gets as the plain one.
-const PARTS_SHARE: u64 = 4;
+/// How many times as much work a search in parts or in stages gets as the plain one.
+const SHARE: u64 = 4;
+/// Parts mostly end a search before its turns are this long, and stages would only hold them up.
+const PARTS_HEAD_START: u64 = 8 * FIRST_TURN;
 
 /// A statement with its space.
 #[derive(Debug)]
@@ -335,8 +339,8 @@ impl Solver<'_> {
         self.search(problem, task, &mut price, may_part)
     }
 
-    /// Runs a task to its end, or until the clock stops it. One that is not soon over is taken apart
-    /// if it can be. As that may not pay, the plain search goes on too, with a share of the work.
+    /// Runs a task to its end, or until the clock stops it. One that is not soon over is taken in parts
+    /// and in stages, if it can be. As those may not pay, the plain search goes on too, with a share of the work.
     fn search(
         &mut self,
         problem: &Problem,
@@ -347,27 +351,35 @@ impl Solver<'_> {
         let mut plain = Branching::new(task);
         let mut turn = self.turn(problem, &mut plain, price, FIRST_TURN)?;
         let mut in_parts_unseen = None;
-        if turn == Turn::Paused
-            && may_part
-            && let task = plain.task.clone()
-            && let Some(layout) = Layout::of(&task)
-        {
-            let (mut in_parts, mut work) = (InParts::new(&layout, self.kept.wanted), FIRST_TURN);
+        if turn == Turn::Paused && may_part {
+            let (task, wanted) = (plain.task.clone(), self.kept.wanted);
+            let (layout, stages) = (Layout::of(&task), LazyCell::new(|| Stages::of(&task)));
+            let mut in_parts = layout.as_ref().map(|it| InParts::new(it, wanted));
+            let mut in_stages =
+                LazyCell::new(|| stages.as_ref().map(|it| InStages::new(it, wanted)));
+            let mut work = FIRST_TURN;
             while turn == Turn::Paused {
-                turn = match in_parts.turn(
-                    &mut self.kept,
-                    price,
-                    self.clock,
-                    work.saturating_mul(PARTS_SHARE),
-                )? {
-                    Turn::Failed => break,
-                    Turn::Paused => self.turn(problem, &mut plain, price, work)?,
-                    ended => ended,
-                };
+                let share = work.saturating_mul(SHARE);
+                if let Some(search) = &mut in_parts {
+                    turn = search.turn(&mut self.kept, price, self.clock, share)?;
+                    in_parts.take_if(|_| turn == Turn::Failed);
+                }
+                if !turn.ends_search()
+                    && (in_parts.is_none() || work >= PARTS_HEAD_START)
+                    && let Some(search) = &mut *in_stages
+                {
+                    turn = search.turn(&mut self.kept, price, self.clock, share)?;
+                    in_stages.take_if(|_| turn == Turn::Failed);
+                }
+                if !turn.ends_search() {
+                    turn = self.turn(problem, &mut plain, price, work)?;
+                }
                 work = work.saturating_mul(2);
             }
-            in_parts_unseen = in_parts.root.unseen(&self.kept);
-            self.regions += in_parts.root.regions;
+            if let Some(InParts { root, .. }) = in_parts {
+                in_parts_unseen = root.unseen(&self.kept);
+                self.regions += root.regions;
+            }
         }
         if turn == Turn::Paused {
             turn = self.turn(problem, &mut plain, price, u64::MAX)?;

@@ -85,7 +85,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Gives an unknown node a range, which it keeps.
+    /// Gives each node the range that it has for every candidate.
+    pub fn release(&mut self) {
+        self.ranges.clear();
+        self.ranges
+            .extend(self.graph.ids().map(|id| self.graph.range(id)));
+    }
+
+    /// Gives a node that is unknown, or that no run evaluates, a range.
     pub fn hold(&mut self, id: Id, range: Range) {
         self.ranges[id.at()] = range;
     }
@@ -99,9 +106,20 @@ impl<'a> Evaluator<'a> {
     /// Evaluates the nodes for variables in these ranges. It stops at a condition that holds
     /// nowhere in them, and then gives `false`.
     pub fn run(&mut self, variables: impl Fn(usize) -> Interval) -> bool {
+        let steps = std::mem::take(&mut self.steps);
+        let holds = self.run_over(&steps, variables);
+        self.steps = steps;
+        holds
+    }
+
+    /// The same for other nodes, each with whether it is a condition. The rest keep their ranges.
+    pub fn run_over(
+        &mut self,
+        steps: &[(Id, bool)],
+        variables: impl Fn(usize) -> Interval,
+    ) -> bool {
         (self.trips_left, self.is_certain) = (MAX_TRIPS, true);
-        for at in 0..self.steps.len() {
-            let (id, is_condition) = self.steps[at];
+        for &(id, is_condition) in steps {
             let range = match self.graph[id] {
                 Node::Variable(variable) => variables(variable as usize).into(),
                 Node::Unknown | Node::UnknownFloat => self.range(id),

@@ -6,12 +6,14 @@
 mod call;
 mod copy;
 mod evaluate;
+mod interest;
 mod node;
 mod table;
 
 pub(super) use call::{Call, Memo};
 pub(super) use copy::Copier;
 pub(super) use evaluate::Evaluator;
+pub(super) use interest::Interest;
 pub(super) use node::{End, Fold, Id, Loop, Node, Range};
 pub(super) use table::Table;
 

@@ -19,8 +19,8 @@ use std::cmp::Ordering;
 
 /// How many partial choices the first pass keeps.
 const FIRST_WIDTH: usize = 8;
-/// The most partial choices that a pass may hold. That many take about 64 MB.
-const MAX_STATES: usize = 1 << 20;
+/// The most partial choices that a pass may hold. That many take about 32 MB.
+const MAX_STATES: usize = 1 << 19;
 /// How many of the partial choices before it each is compared with.
 const NEIGHBOURS: usize = 24;
 /// How often the weights are adjusted at a time.

@@ -19,7 +19,7 @@ pub(super) use layout::Layout;
 use super::{
     PlanError,
     branch::{Branching, Candidate, Kept, Keys, Price, Scale, Wanted},
-    clock::{Clock, WORK_PER_LOOK},
+    clock::{Clock, Turn, WORK_PER_LOOK},
     graph::{End, Evaluator, Range},
 };
 use crate::description::{FloatInterval, Interval};
@@ -44,18 +44,6 @@ const WORK_PER_PLAN: u64 = 40;
 type Front = Rc<[Candidate]>;
 /// The value of each variable in a part's context.
 type Context = SmallVec<[u64; 4]>;
-
-/// How a turn at solving in parts ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Turn {
-    Finished,
-    /// Its work is used up. The next turn goes on, with the fronts that are known.
-    Paused,
-    /// The clock has stopped the search.
-    Stopped,
-    /// The parts are too large after all, or the graph cannot price them.
-    Failed,
-}
 
 /// The fronts of the parts below the root, which are found as they are asked for.
 struct Fronts<'a> {

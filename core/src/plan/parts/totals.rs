@@ -5,10 +5,10 @@
 //! totals, and the narrow conditions and terms each belong to one part of the problem.
 
 use crate::{
-    description::{Binary, FloatBinary, FloatInterval, FloatUnary, Interval},
+    description::{Binary, FloatBinary, FloatInterval, Interval},
     plan::{
         branch::Scale,
-        graph::{Copier, End, Graph, Id, Node, Range},
+        graph::{Copier, End, Graph, Id, Interest, Node, Range},
     },
 };
 use itertools::Itertools;
@@ -87,37 +87,6 @@ impl Measure {
     }
 }
 
-/// Which ends of a wide node make plans better, and whether one always does.
-#[derive(Clone, Copy, Default)]
-struct Interest {
-    low: bool,
-    high: bool,
-    is_deciding: bool,
-}
-
-impl Interest {
-    const BOTH: Self = Self {
-        low: true,
-        high: true,
-        is_deciding: false,
-    };
-
-    fn weak(self) -> Self {
-        Self {
-            is_deciding: false,
-            ..self
-        }
-    }
-
-    fn opposite(self) -> Self {
-        Self {
-            low: self.high,
-            high: self.low,
-            is_deciding: false,
-        }
-    }
-}
-
 pub(super) struct Totals {
     /// For each node, or nothing if it is wide.
     pub supports: Vec<Option<Support>>,
@@ -152,25 +121,10 @@ impl Totals {
             .filter(|it| found.supports[it.at()].is_none())
             .collect_vec()
         {
-            found.note(
-                &mut pending,
-                condition,
-                Interest {
-                    high: true,
-                    ..Interest::default()
-                },
-            );
+            found.note(&mut pending, condition, Interest::CONDITION);
         }
         for &objective in objectives {
-            found.note(
-                &mut pending,
-                objective,
-                Interest {
-                    low: true,
-                    high: false,
-                    is_deciding: true,
-                },
-            );
+            found.note(&mut pending, objective, Interest::OBJECTIVE);
         }
         while let Some((id, interest)) = pending.pop_last() {
             let operands = found.take_apart(graph, id, interest)?;
@@ -208,10 +162,7 @@ impl Totals {
         if let Some(support) = &self.supports[id.at()] {
             return self.shared.extend(support.iter().map(|&it| it as usize));
         }
-        let own = pending.entry(id).or_default();
-        own.low |= interest.low;
-        own.high |= interest.high;
-        own.is_deciding |= interest.is_deciding;
+        *pending.entry(id).or_default() |= interest;
     }
 
     /// The operands of a wide node that are in no total, with the interest in each.
@@ -222,9 +173,7 @@ impl Totals {
         interest: Interest,
     ) -> Option<Vec<(Id, Interest)>> {
         use {Binary as B, FloatBinary as F};
-        let low = |id| graph.range(id).float().low;
-        let (weak, opposite) = (interest.weak(), interest.opposite());
-        let times = |own, other| (own, if low(other) > 0.0 { interest } else { weak });
+        let weak = interest.weak();
         Some(match graph[id] {
             Node::Binary(B::Add, ..) | Node::FloatBinary(F::Add, ..) => {
                 self.chain(graph, id, interest, true)
@@ -235,36 +184,8 @@ impl Totals {
             Node::Binary(B::Min, ..) | Node::FloatBinary(F::Min, ..) if !interest.low => {
                 self.chain(graph, id, weak, false)
             }
-            Node::Binary(B::Mul, a, b) => vec![times(a, b), times(b, a)],
-            Node::FloatBinary(F::Mul, a, b) if low(a) >= 0.0 && low(b) >= 0.0 => {
-                vec![times(a, b), times(b, a)]
-            }
-            Node::FloatBinary(F::Div, a, b) if low(a) >= 0.0 && low(b) > 0.0 => {
-                vec![(a, interest), (b, opposite)]
-            }
-            Node::Binary(B::Max | B::Min | B::SaturatingAdd | B::SaturatingMul, a, b) => {
-                vec![(a, weak), (b, weak)]
-            }
-            Node::Binary(B::Sub | B::SaturatingSub | B::Div | B::DivCeil, a, b) => {
-                vec![(a, weak), (b, opposite)]
-            }
-            Node::Less(a, b) => vec![(a, opposite), (b, weak)],
-            Node::FloatTest(test, a, b) if test != crate::description::FloatTest::Equal => {
-                vec![(a, opposite), (b, weak)]
-            }
-            Node::Not(a) => vec![(a, opposite)],
-            Node::ToFloat(a) => vec![(a, interest)],
-            Node::ToInteger(a) | Node::FloatUnary(FloatUnary::Ceil | FloatUnary::Floor, a) => {
-                vec![(a, weak)]
-            }
-            Node::Select(test, a, b) => vec![(test, Interest::BOTH), (a, weak), (b, weak)],
             Node::Loop(_) | Node::Call(_) => return None,
-            // To count on no trend is always sound.
-            node => {
-                let mut operands = Vec::new();
-                graph.operands(node, |it| operands.push((it, Interest::BOTH)));
-                operands
-            }
+            _ => graph.interests(id, interest).into_vec(),
         })
     }
 
