@@ -225,6 +225,11 @@ impl Translator<'_> {
                 }
                 _ => continue,
             };
+            // A limit that never binds would only hide how the cost follows the float.
+            let range = self.graph.range(clamped).float();
+            if operator.interval(range, FloatInterval::point(limit)) == range {
+                continue;
+            }
             let limit = self.graph.add(Node::Float(limit));
             clamped = self.graph.add(Node::FloatBinary(operator, clamped, limit));
             self.unclamped.insert(clamped, node);

@@ -97,6 +97,11 @@ impl<'a> Evaluator<'a> {
         self.ranges[id.at()] = range;
     }
 
+    /// How many trips of loops the last run took.
+    pub fn trips_run(&self) -> u64 {
+        MAX_TRIPS - self.trips_left
+    }
+
     /// Where a node lay in the last run, if that went to its end.
     #[inline]
     pub fn range(&self, id: Id) -> Range {

@@ -7,6 +7,9 @@
 //!
 //! A pass keeps only so many states at each stage, those with the least bounds. Each pass is wider
 //! than the last, and has its plans to beat. One that had room for every state is a proof.
+//!
+//! If the cost is a maximum, a state that is better so far may still only tie. Far more must then be
+//! kept to find the least of the optimal plans, so the optimal cost is found first.
 
 mod layout;
 mod states;
@@ -21,11 +24,13 @@ use super::{
 };
 use crate::description::Interval;
 use itertools::Itertools;
-use states::{Link, States};
+use states::{Link, States, Ties};
 use std::cmp::Ordering;
 
 const FIRST_WIDTH: usize = 16;
 const WIDENING: usize = 8;
+/// The width from which a pass shows whether states beat each other.
+const PATIENCE: usize = 1024;
 /// The most states of one stage, and of all. They take about 40 MB.
 const MAX_WIDTH: usize = 1 << 16;
 const MAX_STATES: usize = 1 << 21;
@@ -54,6 +59,10 @@ pub(super) struct InStages<'a> {
     /// How many states must beat one for it to be dropped.
     depth: usize,
     width: usize,
+    ties: Ties,
+    /// How many states this pass has made, and how many of those no other beat.
+    made: usize,
+    unbeaten: usize,
     /// Whether this pass has had room for every state so far.
     is_complete: bool,
     /// The links of each stage before the last that is finished, whose states are `done`.
@@ -69,11 +78,25 @@ pub(super) struct InStages<'a> {
 impl<'a> InStages<'a> {
     pub fn new(layout: &'a Stages<'a>, wanted: Wanted) -> Self {
         let (Wanted::Best(depth) | Wanted::Front { depth, .. }) = wanted;
+        let mut stages = layout
+            .stages
+            .iter()
+            .rev()
+            .skip(1)
+            .take(layout.stages.len() / 2);
+        let is_decided = stages.all(|stage| stage.carried.iter().any(|it| it.is_deciding));
         let mut search = Self {
             layout,
             evaluator: Evaluator::new(&layout.graph, &[], &[]),
             depth,
             width: FIRST_WIDTH,
+            ties: if is_decided {
+                Ties::Broken
+            } else {
+                Ties::Ignored
+            },
+            made: 0,
+            unbeaten: 0,
             is_complete: true,
             links: Vec::new(),
             done: States::default(),
@@ -131,21 +154,30 @@ impl<'a> InStages<'a> {
             let done = std::mem::replace(&mut self.done, std::mem::take(&mut self.next));
             self.links.push(done.links);
             self.start_stage();
-        } else if self.is_complete {
-            return Ok(Some(Turn::Finished));
         } else {
-            let most = MAX_WIDTH.min(MAX_STATES / stages.len());
-            if self.width >= most {
-                return Ok(Some(Turn::Failed));
-            }
-            self.width = most.min(self.width * WIDENING);
-            self.start_pass();
+            return Ok(self.end_pass());
         }
         Ok(None)
     }
 
+    /// Starts the next pass, unless the search is over.
+    fn end_pass(&mut self) -> Option<Turn> {
+        let most = MAX_WIDTH.min(MAX_STATES / self.layout.stages.len());
+        // If few states beat others, this is only a slower way to branch.
+        let is_futile = self.width >= PATIENCE && 4 * self.unbeaten > 3 * self.made;
+        match (self.is_complete, self.ties) {
+            (true, Ties::Broken) => return Some(Turn::Finished),
+            (true, Ties::Ignored) => self.ties = Ties::Broken,
+            (false, _) if self.width >= most || is_futile => return Some(Turn::Failed),
+            (false, _) => {}
+        }
+        self.width = most.min(self.width * WIDENING);
+        self.start_pass();
+        None
+    }
+
     fn start_pass(&mut self) {
-        self.is_complete = true;
+        (self.is_complete, self.made, self.unbeaten) = (true, 0, 0);
         self.links.clear();
         self.done = States {
             keys: Vec::new(),
@@ -237,8 +269,10 @@ impl<'a> InStages<'a> {
 
     /// Whether this stage's conditions may hold for these values of its variable.
     fn allows(&mut self, values: Interval) -> bool {
-        self.work += WORK_PER_NODE * (self.steps.own.len() as u64 + 1);
-        self.evaluator.run_over(&self.steps.own, |_| values)
+        let holds = self.evaluator.run_over(&self.steps.own, |_| values);
+        self.work +=
+            WORK_PER_NODE * (self.steps.own.len() as u64 + 1 + 2 * self.evaluator.trips_run());
+        holds
     }
 
     /// Whether the conditions of the next few may hold too.
@@ -252,7 +286,9 @@ impl<'a> InStages<'a> {
         let (layout, at) = (self.layout, self.links.len());
         let (carried, mut next) = (&layout.stages[at].carried, std::mem::take(&mut self.next));
         self.work += WORK_PER_STATE * next.len() as u64;
-        next.thin(carried, self.depth, |a, b| self.compare(a, b));
+        self.made += next.len();
+        next.thin(carried, (self.depth, self.ties), |a, b| self.compare(a, b));
+        self.unbeaten += next.len();
         self.work += WORK_PER_NODE * (next.len() * self.steps.ahead.len()) as u64;
         let bounded = (0..next.len()).filter_map(|state| {
             hold(&mut self.evaluator, layout, at, &next, state);

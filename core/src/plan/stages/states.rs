@@ -16,6 +16,13 @@ const SAMPLE: usize = 256;
 /// The state that one extends, and the place of its own value in the variable's domain.
 pub(super) type Link = (u32, u32);
 
+/// Whether a state stays that can at best tie with another, but would then be the lesser plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ties {
+    Ignored,
+    Broken,
+}
+
 impl Carried {
     /// A number that is least where the value is best.
     #[inline]
@@ -78,7 +85,7 @@ impl States {
     pub fn thin(
         &mut self,
         carried: &[Carried],
-        depth: usize,
+        (depth, ties): (usize, Ties),
         order: impl Fn(Link, Link) -> Ordering,
     ) {
         let width = carried.len();
@@ -97,7 +104,10 @@ impl States {
         let deciding = columns[fixed..]
             .iter()
             .positions(|&at| carried[at].is_deciding);
-        let deciding = deciding.fold(0, |bits, at| bits | 1 << at);
+        let deciding = match ties {
+            Ties::Ignored => u64::MAX,
+            Ties::Broken => deciding.fold(0, |bits, at| bits | 1 << at),
+        };
         let rows = (0..self.len()).flat_map(|it| columns.iter().map(move |at| it * width + at));
         let rows = Vec::from_iter(rows.map(|at| self.keys[at]));
         let row = |state: usize| &rows[state * width..][..width];
