@@ -1,4 +1,4 @@
-//! Solving in parts against enumeration. The terms are scrambled, so that bounds cannot do the work,
+//! Solving in parts and in stages against enumeration. The terms are scrambled, so that bounds cannot do the work,
 //! and take few values, so that many plans tie.
 //!
 //! `PLAN_ROUNDS` sets how many seeds are tried.
@@ -22,6 +22,10 @@ enum Shape {
     Rate,
     /// The greater of two totals.
     Roofline,
+    /// What is held builds up from item to item, and starts again at some.
+    Fused,
+    /// The most that is ever held.
+    Peak,
 }
 
 #[derive(Clone, Copy, Default, Param)]
@@ -85,6 +89,18 @@ const fn first(shape: Shape, seed: u64, hub: u32, items: &[Item]) -> u64 {
         Shape::Roofline => {
             cost!(total(seed, hub, items).max(total(seed + 2, hub, items)));
         }
+        Shape::Fused | Shape::Peak => {
+            let (mut held, mut peak) = (0, 0);
+            for i in 0..items.len() {
+                held = if items[i].y == 0 { 0 } else { held } + term(seed + 3, i, items[i], 0);
+                peak = peak.max(held);
+                if shape == Shape::Fused {
+                    cost!(term(seed, i, items[i], 0) + held / 4);
+                }
+            }
+            cost!(if shape == Shape::Peak { peak } else { hub });
+            require!(peak <= 9 + seed % 29, "it must fit");
+        }
     }
 }
 
@@ -124,14 +140,14 @@ fn enumerate(shape: Shape, seed: u64, most: u64, is_second_minimised: bool) -> V
 #[test]
 fn parts_give_what_enumeration_does() {
     use Shape::*;
-    let rounds = std::env::var("PLAN_ROUNDS").map_or(7, |it| it.parse().unwrap());
+    let rounds = std::env::var("PLAN_ROUNDS").map_or(9, |it| it.parse().unwrap());
     let mut regions = 0;
     for (seed, shape) in (0..rounds).zip(
-        [Sum, Max, Chain, Product, Exact, Rate, Roofline]
+        [Sum, Max, Chain, Product, Exact, Rate, Roofline, Fused, Peak]
             .into_iter()
             .cycle(),
     ) {
-        let (is_second_minimised, seed) = (seed % 3 != 0, 7 * seed + 3);
+        let (is_second_minimised, seed) = (seed % 4 != 0, 7 * seed + 3);
         let most = (3 + (seed + 1) % 29) * 2;
         let search = Search::minimise(first::MODEL).limit(second::MODEL, most);
         let search = if is_second_minimised {

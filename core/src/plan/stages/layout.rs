@@ -32,6 +32,8 @@ pub(super) struct Carried {
     pub better: Better,
     /// Whether a plan is always better, if it is better in this and no worse in the others.
     pub is_deciding: bool,
+    /// Whether it is read only as a term of the maximum that the first objective is.
+    pub is_peak: bool,
 }
 
 pub(super) struct Stage<'a> {
@@ -128,8 +130,14 @@ impl<'a> Stages<'a> {
         for objective in &self.objectives {
             readers[objective.at()].push((count, Interest::OBJECTIVE));
         }
+        let mut in_peak = vec![false; graph.len()];
+        in_peak[self.objectives[0].at()] = true;
         for &(id, is_condition) in self.steps.iter().rev() {
             let mut own = std::mem::take(&mut readers[id.at()]);
+            let is_peak = in_peak[id.at()] && own.len() == 1 && !is_condition;
+            if let (true, Node::Binary(Binary::Max, a, b)) = (is_peak, graph[id]) {
+                (in_peak[a.at()], in_peak[b.at()]) = (true, true);
+            }
             own.extend(is_condition.then_some((last(id), Interest::CONDITION)));
             own.sort_unstable_by_key(|it| it.0);
             let mut interest = Interest::default();
@@ -139,7 +147,7 @@ impl<'a> Stages<'a> {
                     interest |= more;
                 }
                 let carried = &mut self.stages[stage].carried;
-                carried.push(Carried::new(graph, id, interest));
+                carried.push(Carried::new(graph, id, interest, is_peak));
                 (carried.len() <= MAX_CARRIED.min(count / 2)).then_some(())?;
             }
             own.iter().for_each(|it| interest |= it.1);
@@ -152,7 +160,7 @@ impl<'a> Stages<'a> {
 }
 
 impl Carried {
-    fn new(graph: &Graph, id: Id, interest: Interest) -> Self {
+    fn new(graph: &Graph, id: Id, interest: Interest, is_peak: bool) -> Self {
         // The bits of a float order as it does only if it is not negative.
         let range = graph.range(id).float();
         let better = match (interest.low, interest.high) {
@@ -165,6 +173,7 @@ impl Carried {
             id,
             better,
             is_deciding: interest.is_deciding && better == Better::Lower,
+            is_peak,
         }
     }
 }

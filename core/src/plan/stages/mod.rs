@@ -60,6 +60,8 @@ pub(super) struct InStages<'a> {
     depth: usize,
     width: usize,
     ties: Ties,
+    /// What the first objective of every wanted plan is known to be at least.
+    floor: u64,
     /// How many states this pass has made, and how many of those no other beat.
     made: usize,
     unbeaten: usize,
@@ -95,6 +97,7 @@ impl<'a> InStages<'a> {
             } else {
                 Ties::Ignored
             },
+            floor: 0,
             made: 0,
             unbeaten: 0,
             is_complete: true,
@@ -155,19 +158,22 @@ impl<'a> InStages<'a> {
             self.links.push(done.links);
             self.start_stage();
         } else {
-            return Ok(self.end_pass());
+            return Ok(self.end_pass(kept));
         }
         Ok(None)
     }
 
     /// Starts the next pass, unless the search is over.
-    fn end_pass(&mut self) -> Option<Turn> {
+    fn end_pass(&mut self, kept: &Kept) -> Option<Turn> {
         let most = MAX_WIDTH.min(MAX_STATES / self.layout.stages.len());
         // If few states beat others, this is only a slower way to branch.
         let is_futile = self.width >= PATIENCE && 4 * self.unbeaten > 3 * self.made;
         match (self.is_complete, self.ties) {
             (true, Ties::Broken) => return Some(Turn::Finished),
-            (true, Ties::Ignored) => self.ties = Ties::Broken,
+            (true, Ties::Ignored) => {
+                self.ties = Ties::Broken;
+                self.floor = kept.plans().next().map_or(0, |best| best.cost[0]);
+            }
             (false, _) if self.width >= most || is_futile => return Some(Turn::Failed),
             (false, _) => {}
         }
@@ -256,10 +262,14 @@ impl<'a> InStages<'a> {
                 return None;
             }
             if self.foresees() {
-                let keys = stage
-                    .carried
-                    .iter()
-                    .map(|it| it.key(self.evaluator.range(it.id)));
+                let keys =
+                    stage
+                        .carried
+                        .iter()
+                        .map(|it| match it.key(self.evaluator.range(it.id)) {
+                            key if it.is_peak => key.max(self.floor),
+                            key => key,
+                        });
                 self.next.keys.extend(keys);
                 self.next.links.push((self.extended as u32, place as u32));
             }
