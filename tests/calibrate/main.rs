@@ -10,6 +10,7 @@ mod parameters;
 mod patching;
 mod properties;
 mod reading;
+mod thresholds;
 mod traces;
 mod verdicts;
 

@@ -330,29 +330,6 @@ fn a_latency_may_be_nothing() {
 }
 
 #[test]
-fn a_threshold_is_found_between_two_rows() {
-    let text = "#[model] const fn kernel(bytes: u64, cache: u64, near: f64, far: f64) -> f64 {
-        cost!(bytes as f64 / if bytes <= cache { near } else { far });
-    }";
-    let arguments = "bytes=1000..=1000000 cache=«4096|65536» near=«10|64» far=«10|9»";
-    for seed in 0..4 {
-        let calibration = Case {
-            noise: Noise::Plain,
-            seed,
-            ..Case::new(text, arguments, &["cache", "near", "far"])
-        }
-        .run();
-        let cache = cost(&calibration, "cache");
-        assert!(
-            (cache.new - 65536.0).abs() <= 2.0 * cache.uncertainty.unwrap()
-                && cache.uncertainty < Some(7000.0),
-            "{}",
-            calibration.report()
-        );
-    }
-}
-
-#[test]
 fn the_verdicts_are_those_of_a_fit_of_costs() {
     let case = Case {
         noise: Noise::Plain,
@@ -398,18 +375,22 @@ fn the_verdicts_are_those_of_a_fit_of_costs() {
         .verdict,
         Verdict::Constant
     );
-    let scaled = CHIPS
-        .replace("400", "«400|400_000»")
-        .replace("16.0", "«16.0|0.016»");
-    let calibration = Case {
-        text: &scaled,
-        arguments: "chip=SMALL bytes=16..=1000000",
-        ..case
+    // The second chip is also off by a half in one figure, and by a third in the other.
+    for (latency, rate) in [
+        ("«400|400_000»", "«16.0|0.016»"),
+        ("«400|600_000»", "«16.0|0.022»"),
+    ] {
+        let scaled = CHIPS.replace("400", latency).replace("16.0", rate);
+        let calibration = Case {
+            text: &scaled,
+            arguments: "chip=SMALL bytes=16..=1000000",
+            ..case
+        }
+        .run();
+        assert!(
+            matches!(calibration.verdict, Verdict::OtherUnit { .. }) && calibration.diff.is_empty()
+        );
     }
-    .run();
-    assert!(
-        matches!(calibration.verdict, Verdict::OtherUnit { .. }) && calibration.diff.is_empty()
-    );
 }
 
 #[test]

@@ -14,6 +14,8 @@ const MAX_MEDIAN_PERCENT: f64 = 15.0;
 const NEGLIGIBLE_PERCENT: f64 = 0.5;
 /// No kernel's costs are all wrong by one factor outside this range, but units differ by such factors.
 const PLAUSIBLE_SCALES: std::ops::Range<f64> = 0.1..50.0;
+/// Beyond this range, not even a chip whose figures are rough guesses is off on all rows alike.
+const GUESSED_SCALES: std::ops::Range<f64> = 0.003..300.0;
 /// A diff that keeps less of the range of the old values has set the loops' costs to nothing.
 const MIN_RANGE_KEPT: f64 = 0.01;
 /// Floats that differ by less than this part differ by rounding.
@@ -275,8 +277,11 @@ impl Evidence<'_> {
             let mut pairs = scaled.iter().zip(&self.score.unrounded);
             pairs.all(|(scaled, best)| (0.5..2.0).contains(&(scaled / best)))
         };
-        let is_scaled =
-            has_proportions && explains(&scaled) && (!self.fits_parameters || is_uniform());
+        let is_scaled = has_proportions
+            && match self.fits_parameters {
+                true => is_uniform() && (explains(&scaled) || !GUESSED_SCALES.contains(&scale)),
+                false => explains(&scaled),
+            };
         let is_rounded_away =
             scale < 1.0 && explains(&self.score.unrounded) && !explains(&self.score.after);
         (is_scaled || is_rounded_away).then_some(scale)

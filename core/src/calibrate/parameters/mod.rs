@@ -5,6 +5,7 @@
 //! to be linear in them, which gives the standard errors, the groups and the advice just as it does
 //! for costs.
 
+mod numbers;
 mod search;
 mod select;
 mod settle;
@@ -22,7 +23,7 @@ use crate::{
     description::{ConstantId, eval::Machine},
     interpret::{Arguments, InterpretError},
 };
-pub(super) use select::first_guess;
+pub(super) use numbers::first_guess;
 use variant::Variant;
 
 /// The numbers to fit.

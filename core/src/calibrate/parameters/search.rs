@@ -198,6 +198,12 @@ impl<'a> Search<'a> {
             }
         }
         self.polish(&mut best);
+        for id in self.free.clone() {
+            if self.is_flat(&best, id) && self.leap(&mut best, id) {
+                best = self.refine(best);
+                self.polish(&mut best);
+            }
+        }
         best
     }
 
@@ -238,40 +244,88 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries each value alone, at 0 and at ever greater distances. It says whether any moved.
+    /// Scans each value in turn. It says whether any moved.
     fn scan(&mut self, best: &mut Trial) -> bool {
         let mut has_moved = false;
         for id in self.free.clone() {
+            has_moved |= self.spent <= BUDGET && self.scan_one(best, id);
+        }
+        has_moved
+    }
+
+    /// Tries one value alone, at 0 and at ever greater distances.
+    fn scan_one(&mut self, best: &mut Trial, id: usize) -> bool {
+        let (from, unknown) = (best.clone(), &self.parameters.unknowns[id]);
+        let size = Some(from.fit.costs[id])
+            .filter(|&size| size != 0.0)
+            .unwrap_or(unknown.first_size());
+        let factors = (-10..=10).map(|power| 2_f64.powf(f64::from(power) / 2.0).exp2());
+        let up = factors.clone().map(|factor| size * factor).collect_vec();
+        let down = factors
+            .map(|factor| size / factor)
+            .chain([0.0])
+            .collect_vec();
+        let mut has_moved = false;
+        for values in [up, down] {
+            for value in values
+                .into_iter()
+                .map(|value| unknown.clamped(value))
+                .dedup()
+            {
+                let trial = self.with(&from, id, value);
+                if trial.gain_over(best) > 0.5 {
+                    (*best, has_moved) = (trial, true);
+                } else if trial.residuals.iter().all(|&residual| residual == OUTSIDE)
+                    && trial.steps > from.steps
+                {
+                    break;
+                }
+            }
+        }
+        has_moved
+    }
+
+    /// Whether no row changes with the least move of a value one way or the other, as at a threshold.
+    pub fn is_flat(&mut self, trial: &Trial, id: usize) -> bool {
+        let (unknown, value) = (&self.parameters.unknowns[id], trial.fit.costs[id]);
+        let step = if unknown.is_whole() {
+            1.0
+        } else {
+            value * 1e-6
+        };
+        let mut moves = [value - step, value + step].into_iter();
+        moves.any(|other| {
+            unknown.clamped(other) != value
+                && self.with(trial, id, other).residuals == trial.residuals
+        })
+    }
+
+    /// Puts a threshold at each magnitude, and lets the others follow. Where it is wrong, what it
+    /// switches on has often been fitted to nothing, and then no change of one value shows a gain.
+    fn leap(&mut self, best: &mut Trial, id: usize) -> bool {
+        let unknowns = &self.parameters.unknowns;
+        let mut from = best.clone();
+        for other in self.free.clone() {
+            if other != id && self.with(best, other, 0.0).gain_over(best) > -0.5 {
+                from = self.with(&from, other, unknowns[other].first_size());
+            }
+        }
+        let sizes = (-16..=16).map(|power| unknowns[id].first_size() * f64::from(power).exp2());
+        let (mut last, mut has_moved) = (Vec::new(), false);
+        for size in sizes.map(|size| unknowns[id].clamped(size)).dedup() {
             if self.spent > BUDGET {
                 break;
             }
-            let (from, unknown) = (best.clone(), &self.parameters.unknowns[id]);
-            let sizes = [from.fit.costs[id], unknown.old];
-            let size = sizes.into_iter().find(|&size| size != 0.0).unwrap_or(1.0);
-            let octaves = (-10..=10).map(|power| 2_f64.powf(f64::from(power) / 2.0));
-            let up = octaves
-                .clone()
-                .map(|octaves| size * octaves.exp2())
-                .collect_vec();
-            let down = octaves
-                .map(|octaves| size / octaves.exp2())
-                .chain([0.0])
-                .collect_vec();
-            for values in [up, down] {
-                for value in values
-                    .into_iter()
-                    .map(|value| unknown.clamped(value))
-                    .dedup()
-                {
-                    let trial = self.with(&from, id, value);
-                    if trial.gain_over(best) > 0.5 {
-                        (*best, has_moved) = (trial, true);
-                    } else if trial.residuals.iter().all(|&residual| residual == OUTSIDE)
-                        && trial.steps > from.steps
-                    {
-                        break;
-                    }
-                }
+            let mut trial = self.with(&from, id, size);
+            if std::mem::replace(&mut last, trial.residuals.clone()) == trial.residuals {
+                continue;
+            }
+            trial.fit.noise = 1.0;
+            trial = self.descend(trial, Some(id), 8);
+            self.scan_one(&mut trial, id);
+            trial = self.descend(trial, None, 8);
+            if trial.gain_over(best) > 1.0 {
+                (*best, has_moved) = (trial, true);
             }
         }
         has_moved

@@ -139,7 +139,10 @@ impl Settler<'_> {
                     && unknown.clamped(value * FAR) > value
                     && self.is_harmless(id, value * FAR)
             {
-                self.bound(id, solution.quadratic.gram[(id, id)] > 0.0);
+                // A row that lies within a step of a threshold only looks like a slope.
+                let has_slope =
+                    solution.quadratic.gram[(id, id)] > 0.0 && !self.search.is_flat(&self.best, id);
+                self.bound(id, has_slope);
             }
         }
         if self.search.free.len() < unknowns.len() {
