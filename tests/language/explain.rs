@@ -137,7 +137,7 @@ fn a_float_sweeps_over_a_range_of_decimals() {
     let rates = |range| {
         let arguments = cyclecast::interpret::Arguments::new(two_loops::MODEL);
         let mut sweep = cyclecast::explain::Sweep::new(arguments);
-        sweep.parse("n", "2")?.parse("rate", range)?;
+        _ = sweep.parse("n", "2")?.parse("rate", range)?;
         let rows = serde_json::to_value(sweep.run()?).unwrap();
         let rates = rows
             .as_array()

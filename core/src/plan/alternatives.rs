@@ -17,12 +17,19 @@ use std::{collections::BTreeMap, sync::Arc};
 /// The work of opening an alternative, in steps of a tape.
 const WORK_TO_OPEN: u64 = 50_000;
 
+/// What is known of each alternative before it is opened.
+#[derive(Default)]
+pub(super) struct Least {
+    /// A lower bound on its first objective.
+    pub floors: Vec<u64>,
+    /// The least by which its plans pass a limit. Unless that is 0, it is opened only to tell how
+    /// close a plan comes if nothing fits.
+    pub excesses: Vec<u64>,
+}
+
 /// Alternatives that are built when they are opened.
 pub(super) struct Alternatives {
-    /// A lower bound on the first objective of each.
-    pub floors: Vec<u64>,
-    /// The least by which the plans of each pass a limit. It is 0 if one may fit.
-    pub excesses: Vec<u64>,
+    pub least: Least,
     /// The type of what tells them apart, and its value for each.
     pub ty: &'static Type,
     pub choice: Box<dyn Fn(usize) -> Value + Send + Sync>,
@@ -121,13 +128,13 @@ impl<'a> Run<'a> {
     ) -> Result<Self, PlanError> {
         let (mut order, mut pins) = (vec![0], Vec::new());
         if let Some(all) = alternatives {
-            order = (0..all.floors.len()).collect();
-            for pin in shared.pins.iter().filter(|_| !all.floors.is_empty()) {
+            order = (0..all.least.floors.len()).collect();
+            for pin in shared.pins.iter().filter(|_| !all.least.floors.is_empty()) {
                 if !all.pin(&mut order, &pin.0, &pin.1)? {
                     pins.push(pin);
                 }
             }
-            order.sort_by_key(|&it| all.floors[it]);
+            order.sort_by_key(|&it| all.least.floors[it]);
         }
         Ok(Self {
             shared,
@@ -182,7 +189,8 @@ impl<'a> Run<'a> {
     }
 
     fn excess(&self, alternative: usize) -> u64 {
-        self.alternatives.map_or(0, |all| all.excesses[alternative])
+        self.alternatives
+            .map_or(0, |all| all.least.excesses[alternative])
     }
 
     fn check_pins(&self) -> Result<(), PlanError> {
@@ -287,7 +295,7 @@ impl<'a> Run<'a> {
     /// The least cost, by objective, of the alternative that is so far along the order.
     fn floor(&self, like: &Problem, at: usize) -> Option<Keys> {
         let (floor, objectives) = (
-            self.alternatives?.floors[*self.order.get(at)?],
+            self.alternatives?.least.floors[*self.order.get(at)?],
             &like.statement.objectives,
         );
         let mut keys = Keys::from_elem(0, objectives.len());

@@ -2,14 +2,14 @@
 
 use super::{
     Domain, Goal, Most, Obstacle, Plan, PlanError, Progress, Ranking,
-    alternatives::{Alternatives, Run},
+    alternatives::{Alternatives, Least, Run},
     branch::Wanted,
     clock::{Clock, Watcher},
     names::{self, Several},
     statement::{ByType, Free, Statement},
     verify,
 };
-use crate::{Argument, Model, Param, description::Type, interpret::text};
+use crate::{Argument, Model, Param, Value, description::Type, interpret::text};
 use std::{fmt, ops::ControlFlow, sync::Arc, time::Duration};
 
 /// The most plans that a ranking may hold.
@@ -99,23 +99,26 @@ impl Search {
         alternatives: impl IntoIterator<Item = (C, u64)>,
         build: impl Fn(usize, &C) -> Result<Search, PlanError> + Send + Sync + 'static,
     ) -> Self {
-        let alternatives = alternatives
-            .into_iter()
-            .map(|(choice, floor)| (choice, floor, 0));
-        Self::among_limited(alternatives, build)
-    }
-
-    /// As [`among`](Self::among), where each alternative also has the least by which its plans pass
-    /// a limit. Unless that is 0, it is opened only to tell how close a plan comes if nothing fits.
-    pub(super) fn among_limited<C: Param + Send + Sync + 'static>(
-        alternatives: impl IntoIterator<Item = (C, u64, u64)>,
-        build: impl Fn(usize, &C) -> Result<Search, PlanError> + Send + Sync + 'static,
-    ) -> Self {
-        let (choices, floors, excesses): (Vec<_>, Vec<_>, Vec<_>) =
-            alternatives.into_iter().collect();
+        let (choices, floors): (Vec<_>, Vec<_>) = alternatives.into_iter().collect();
         let choices = Arc::new(choices);
         let labels = Arc::clone(&choices);
-        let build = move |alternative: usize| match build(alternative, &choices[alternative])? {
+        Self::among_places::<C>(
+            Least {
+                excesses: vec![0; floors.len()],
+                floors,
+            },
+            move |place| labels[place].to_value(),
+            move |place| build(place, &choices[place]),
+        )
+    }
+
+    /// As [`among`](Self::among), for so many alternatives that each choice, a `C`, is made on demand.
+    pub(super) fn among_places<C: Param>(
+        least: Least,
+        choice: impl Fn(usize) -> Value + Send + Sync + 'static,
+        build: impl Fn(usize) -> Result<Search, PlanError> + Send + Sync + 'static,
+    ) -> Self {
+        let build = move |place: usize| match build(place)? {
             Self {
                 statement,
                 alternatives: None,
@@ -128,10 +131,9 @@ impl Search {
             )),
         };
         let alternatives = Alternatives {
-            floors,
-            excesses,
+            least,
             ty: C::TYPE,
-            choice: Box::new(move |alternative| labels[alternative].to_value()),
+            choice: Box::new(choice),
             build: Box::new(build),
         };
         Self {
@@ -372,7 +374,7 @@ impl Search {
             let floor = self
                 .alternatives
                 .as_ref()
-                .map(|all| (all.floors[alternative], all.describe(alternative)));
+                .map(|all| (all.least.floors[alternative], all.describe(alternative)));
             tested += verify::verify(&problem, floor, samples)?;
             Ok(())
         })?;
@@ -406,7 +408,7 @@ impl fmt::Debug for Search {
             .field("statement", &self.statement)
             .field(
                 "alternatives",
-                &self.alternatives.as_ref().map(|all| all.floors.len()),
+                &self.alternatives.as_ref().map(|all| all.least.floors.len()),
             )
             .field("budget", &self.budget)
             .finish_non_exhaustive()

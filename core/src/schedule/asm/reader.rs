@@ -203,10 +203,10 @@ impl<'a> Reader<'a> {
                 self.listing.resources.set(field, value.ok());
             }
             switch if Sections::DIRECTIVES.contains(&switch) => {
-                if !self
+                let is_followed = self
                     .sections
-                    .follow(switch, cursor, &self.listing.instructions)
-                {
+                    .follow(switch, cursor, &self.listing.instructions);
+                if !is_followed {
                     return Err(self.needs_disassembly(name, line));
                 }
             }

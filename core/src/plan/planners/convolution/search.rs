@@ -14,6 +14,7 @@ use crate::{
     description::Type,
     plan::{
         Domain, Goal, PlanError, Search,
+        alternatives::Least,
         planners::{
             checks::{self, ensure},
             planner::Planner,
@@ -82,15 +83,13 @@ impl ConvChoice {
     }
 }
 
+/// It is kept small, as a wide search of a large layer has over a million.
 #[derive(Clone, Copy)]
 struct Alternative {
-    /// Its place among the transforms.
-    transform: usize,
+    /// Its place among the transforms, of which there are at most 512.
+    transform: u16,
     vertex: ConvVertex,
     serial: Serial,
-    fit: Fit,
-    /// No plan of it that fits has fewer cycles.
-    cycles: u64,
 }
 
 /// What the searches of a layer share.
@@ -194,72 +193,84 @@ impl Problem {
     }
 
     fn under(self: &Arc<Self>, limit: u64) -> Search {
-        let mut alternatives = self.alternatives(limit);
-        if self.target.estimates == Estimates::Poplibs {
-            // A higher limit comes next, so none of these need tell how close it comes.
-            alternatives.retain(|it| matches!(it.fit, Fit::FromSteps(_)));
-            alternatives.shrink_to_fit();
-        }
-        let least = alternatives.iter().map(|it| it.cycles).min().unwrap_or(0);
-        let choices = alternatives.iter().map(|it| {
-            let choice = ConvChoice::new(self.transforms[it.transform].0, it.vertex);
-            match it.fit {
-                Fit::FromSteps(steps) if it.cycles / PROMISING <= least => {
-                    let shape = self.shape(it.transform, it.vertex);
-                    (
-                        choice,
-                        Totals::new(&self.target, &shape).least_cycles(it.serial, steps),
-                        0,
-                    )
+        let (alternatives, mut least) = self.alternatives(limit);
+        let lowest = least.floors.iter().copied().min().unwrap_or(0);
+        for (&it, floor) in alternatives.iter().zip(&mut least.floors) {
+            if *floor / PROMISING <= lowest {
+                let shape = self.shape(it.transform, it.vertex);
+                let totals = Totals::new(&self.target, &shape);
+                if let Some(Fit::FromSteps(steps)) =
+                    totals.fit(it.serial, self.most_steps(it), limit)
+                {
+                    *floor = totals.least_cycles(it.serial, steps);
                 }
-                Fit::FromSteps(_) => (choice, it.cycles, 0),
-                Fit::Over(bytes) => (choice, it.cycles, bytes),
             }
-        });
-        let (choices, problem) = (choices.collect::<Vec<_>>(), Arc::clone(self));
-        Search::among_limited(choices, move |place, _| {
-            Ok(problem.open(alternatives[place], limit))
-        })
+        }
+        let shared = Arc::new((Arc::clone(self), alternatives));
+        let labels = Arc::clone(&shared);
+        Search::among_places::<ConvChoice>(
+            least,
+            move |place| labels.0.choice(labels.1[place]).to_value(),
+            move |place| Ok(shared.0.open(shared.1[place], limit)),
+        )
     }
 
-    fn alternatives(&self, limit: u64) -> Vec<Alternative> {
-        let mut alternatives = Vec::new();
-        for (transform, (_, geometry)) in self.transforms.iter().enumerate() {
+    /// Each alternative, with rough bounds.
+    fn alternatives(&self, limit: u64) -> (Vec<Alternative>, Least) {
+        let (mut alternatives, mut least) = (Vec::new(), Least::default());
+        for (transform, (_, geometry)) in (0..).zip(&self.transforms) {
             let vertices = self.layer.vertices(&self.target, geometry);
             for vertex in vertices.into_iter().filter(|it| it.suits(geometry)) {
                 let shape = self.shape(transform, vertex);
                 let totals = Totals::new(&self.target, &shape);
                 for serial in [Serial::Neither, Serial::Inputs, Serial::Outputs] {
-                    let most_steps = self.most_steps(transform, vertex, serial);
-                    let Some(fit) = totals.fit(serial, most_steps, limit) else {
-                        continue;
-                    };
-                    let cycles = match fit {
-                        Fit::FromSteps(steps) => totals.rough_cycles(serial, steps),
-                        Fit::Over(_) => u64::MAX,
-                    };
-                    alternatives.push(Alternative {
+                    let alternative = Alternative {
                         transform,
                         vertex,
                         serial,
-                        fit,
-                        cycles,
-                    });
+                    };
+                    let (floor, excess) =
+                        match totals.fit(serial, self.most_steps(alternative), limit) {
+                            Some(Fit::FromSteps(steps)) => (totals.rough_cycles(serial, steps), 0),
+                            // For PopLibs a higher limit comes next, so none need tell how close it comes.
+                            Some(Fit::Over(bytes))
+                                if self.target.estimates != Estimates::Poplibs =>
+                            {
+                                (u64::MAX, bytes)
+                            }
+                            Some(Fit::Over(_)) | None => continue,
+                        };
+                    alternatives.push(alternative);
+                    least.floors.push(floor);
+                    least.excesses.push(excess);
                 }
             }
         }
-        alternatives
+        (alternatives, least)
     }
 
-    fn shape(&self, transform: usize, vertex: ConvVertex) -> ConvShape {
-        let (transform, geometry) = &self.transforms[transform];
+    fn transform(&self, place: u16) -> &(ConvTransform, ConvGeometry) {
+        &self.transforms[usize::from(place)]
+    }
+
+    fn choice(&self, alternative: Alternative) -> ConvChoice {
+        ConvChoice::new(self.transform(alternative.transform).0, alternative.vertex)
+    }
+
+    fn shape(&self, transform: u16, vertex: ConvVertex) -> ConvShape {
+        let (transform, geometry) = self.transform(transform);
         self.layer
             .shape_with_no_floor(&self.target, *transform, geometry, vertex)
     }
 
     /// Slices are taken straight after the swap, before other transforms add channels.
-    fn most_steps(&self, transform: usize, vertex: ConvVertex, serial: Serial) -> u64 {
-        let (before, (transform, after)) = (&self.geometry, &self.transforms[transform]);
+    fn most_steps(&self, alternative: Alternative) -> u64 {
+        let Alternative {
+            transform,
+            vertex,
+            serial,
+        } = alternative;
+        let (before, (transform, after)) = (&self.geometry, self.transform(transform));
         let (channels, grain) = match serial {
             Serial::Neither => return 1,
             Serial::Inputs => ([before.inputs, after.inputs], vertex.gi),
@@ -272,7 +283,7 @@ impl Problem {
     }
 
     fn open(&self, alternative: Alternative, limit: u64) -> Search {
-        let (transform, geometry) = &self.transforms[alternative.transform];
+        let (transform, geometry) = self.transform(alternative.transform);
         let shape = self
             .layer
             .shape(&self.target, *transform, geometry, alternative.vertex);
@@ -281,7 +292,7 @@ impl Problem {
             if alternative.serial != serial {
                 return Domain::from(1..=1);
             }
-            let most = self.most_steps(alternative.transform, alternative.vertex, serial);
+            let most = self.most_steps(alternative);
             splits(size).at_most(most).iter().skip(1).collect()
         };
         let fields = match geometry.dimensions().len() {
