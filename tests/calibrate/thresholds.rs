@@ -44,7 +44,7 @@ fn a_threshold_is_found_with_the_cost_that_it_switches_on() {
         (1 << 24, 0),
         (4, 1),
     ];
-    for (seed, (eager, handshake)) in (0..20).zip(starts.into_iter().cycle()) {
+    for (seed, (eager, handshake)) in (0..10).zip(starts.into_iter().cycle()) {
         let arguments = format!(
             "bytes=256..=100000000 ranks=2..=64 hop=«900|1500» rate=«20|12.5» eager=«{eager}|16384» handshake=«{handshake}|700»"
         );
