@@ -67,7 +67,8 @@ impl<'a> Stages<'a> {
             )
         };
         let mut axes = task.axes[..question.inputs.len()].iter();
-        if graph.ids().any(is_opaque)
+        if question.inputs.is_empty()
+            || graph.ids().any(is_opaque)
             || axes.any(|axis| axis.domain.last_index() >= Some(MAX_VALUES))
             || question.inputs.len() * cone.len() > MAX_SIZE
         {
