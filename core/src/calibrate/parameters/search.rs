@@ -256,9 +256,7 @@ impl<'a> Search<'a> {
     /// Tries one value alone, at 0 and at ever greater distances.
     fn scan_one(&mut self, best: &mut Trial, id: usize) -> bool {
         let (from, unknown) = (best.clone(), &self.parameters.unknowns[id]);
-        let size = Some(from.fit.costs[id])
-            .filter(|&size| size != 0.0)
-            .unwrap_or(unknown.first_size());
+        let size = unknown.size(from.fit.costs[id]);
         let factors = (-10..=10).map(|power| 2_f64.powf(f64::from(power) / 2.0).exp2());
         let up = factors.clone().map(|factor| size * factor).collect_vec();
         let down = factors
@@ -307,10 +305,10 @@ impl<'a> Search<'a> {
         let mut from = best.clone();
         for other in self.free.clone() {
             if other != id && self.with(best, other, 0.0).gain_over(best) > -0.5 {
-                from = self.with(&from, other, unknowns[other].first_size());
+                from = self.with(&from, other, unknowns[other].size(0.0));
             }
         }
-        let sizes = (-16..=16).map(|power| unknowns[id].first_size() * f64::from(power).exp2());
+        let sizes = (-16..=16).map(|power| unknowns[id].size(0.0) * f64::from(power).exp2());
         let (mut last, mut has_moved) = (Vec::new(), false);
         for size in sizes.map(|size| unknowns[id].clamped(size)).dedup() {
             if self.spent > BUDGET {

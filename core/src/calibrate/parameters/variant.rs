@@ -174,14 +174,9 @@ impl Unknown {
 
     /// The values a small step towards 0 and away from it. They do not cross it.
     pub(super) fn around(&self, value: f64) -> [f64; 2] {
-        let size = if value == 0.0 {
-            self.first_size()
-        } else {
-            value
-        };
         let step = match self.is_whole() {
             true => (value * SLOPE_STEP).round().max(1.0),
-            false => size * SLOPE_STEP,
+            false => self.size(value) * SLOPE_STEP,
         };
         // A divisor must not become 0.
         let lower = if value.abs() > step.abs() {
@@ -192,9 +187,12 @@ impl Unknown {
         [lower, self.clamped(value + step)]
     }
 
-    /// What to try in place of 0, from which no factor leads anywhere.
-    pub(super) fn first_size(&self) -> f64 {
-        if self.old == 0.0 { 1.0 } else { self.old }
+    /// A value, or what to try in its place if it is 0, from which no factor leads anywhere.
+    pub(super) fn size(&self, value: f64) -> f64 {
+        [value, self.old]
+            .into_iter()
+            .find(|&size| size != 0.0)
+            .unwrap_or(1.0)
     }
 }
 

@@ -21,6 +21,7 @@ use crate::{
         },
     },
 };
+use itertools::izip;
 use std::sync::Arc;
 
 /// An alternative whose rough bound is within this factor of the least is worth a closer one.
@@ -195,8 +196,8 @@ impl Problem {
     fn under(self: &Arc<Self>, limit: u64) -> Search {
         let (alternatives, mut least) = self.alternatives(limit);
         let lowest = least.floors.iter().copied().min().unwrap_or(0);
-        for (&it, floor) in alternatives.iter().zip(&mut least.floors) {
-            if *floor / PROMISING <= lowest {
+        for (&it, floor, &excess) in izip!(&alternatives, &mut least.floors, &least.excesses) {
+            if excess == 0 && *floor / PROMISING <= lowest {
                 let shape = self.shape(it.transform, it.vertex);
                 let totals = Totals::new(&self.target, &shape);
                 if let Some(Fit::FromSteps(steps)) =
